@@ -1,0 +1,107 @@
+"""One self-contained HTML page, made of sections of sentences, tables and charts."""
+
+import base64
+import io
+import math
+import os
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Cell = str | int | float | None
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of cells under a header. Columns of numbers are set to the right."""
+
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+
+    def is_numeric(self, column: int) -> bool:
+        """Whether no cell of the column holds words."""
+        cells = (row[column] for row in self.rows)
+        return not any(isinstance(cell, str) and cell[:1].isalpha() for cell in cells)
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A matplotlib figure and its caption."""
+
+    caption: str
+    figure: "Figure"
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading and what stands under it. A ``str`` is a paragraph."""
+
+    title: str
+    blocks: Sequence[str | Table | Chart]
+
+
+def format_cell(cell: Cell) -> str:
+    """Spell a cell: counts with separators, figures to three places, a dash if undefined."""
+    if isinstance(cell, str):
+        return cell
+    if cell is None or math.isnan(cell):
+        return "–"
+    return f"{cell:z.3f}" if isinstance(cell, float) else f"{cell:,}"
+
+
+def render_page(title: str, sections: Sequence[Section], subtitle: str = "") -> str:
+    """Build the page. Every string is shown as text, whatever markup it holds.
+
+    Parameters
+    ----------
+    title : str
+    sections : sequence of Section
+        Those without blocks are left out.
+    subtitle : str, optional
+
+    Returns
+    -------
+    str
+        HTML that runs no script and loads nothing.
+    """
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("emofast.reports", ""),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(cell=format_cell, data_url=_data_url)
+    template = environment.get_template("page.html")
+    return template.render(title=title, subtitle=subtitle, sections=sections)
+
+
+def write_page(
+    path: str | os.PathLike[str], title: str, sections: Sequence[Section], subtitle: str = ""
+) -> None:
+    """Write the page of `render_page` to `path`, whole or not at all."""
+    from emofast.tables import atomic_path
+
+    html = render_page(title, sections, subtitle)
+    with atomic_path(path) as temporary:
+        temporary.write_text(html, encoding="utf-8", errors="replace")
+
+
+def _data_url(figure: "Figure") -> str:
+    import matplotlib
+
+    svg = io.BytesIO()
+    settings = matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "emofast"})
+    with settings, warnings.catch_warnings():
+        # Text stays text in the SVG, so the browser supplies the scripts that matplotlib lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
