@@ -1,0 +1,1 @@
+"""Runs over files: streaming, resumable, and summed up at the end."""

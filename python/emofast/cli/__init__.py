@@ -1,0 +1,60 @@
+"""The ``emofast`` command."""
+
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+import emofast
+from emofast.cli import fit, info, score
+from emofast.cli.terminal import printable
+from emofast.errors import InputError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(score.score)
+app.command()(fit.fit)
+app.command()(info.info)
+
+
+@app.callback(invoke_without_command=True)
+def _overview(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Find the emotions in text, fast."""
+    if version or context.invoked_subcommand is None:
+        print(f"emofast {emofast.__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run a command and return its exit status: 0 done, 2 wrong use or bad input, else 1."""
+    try:
+        status = app(arguments, prog_name="emofast", standalone_mode=False)
+        sys.stdout.flush()
+    except InputError as error:
+        return _fail(str(error), 2)
+    except typer.TyperException as error:
+        return _fail(f"{error.format_message().rstrip('.')}. See --help.", 2)
+    except BrokenPipeError:
+        return 0
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error
+        return _fail(" ".join([f"{cause}.", *getattr(error, "__notes__", [])]), 1)
+    return status if isinstance(status, int) else 0
+
+
+def main() -> None:
+    """The entry point."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    status = run()
+    # Python flushes once more as it ends, and would complain aloud of a closed pipe.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)
+
+
+def _fail(message: str, status: int) -> int:
+    print(printable(message), file=sys.stderr)
+    return status

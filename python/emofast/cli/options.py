@@ -1,0 +1,76 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+Inputs = Annotated[
+    list[str],
+    Argument(metavar="INPUT...", help="Files, folders, globs, or - for standard input."),
+]
+Text = Annotated[
+    str | None,
+    Option("--text", metavar="COLUMN", help="The column of texts, if it is not plain which."),
+]
+InputFormat = Annotated[
+    str | None,
+    Option(
+        "--input-format",
+        metavar="FORMAT",
+        help="csv, tsv, txt, jsonl, parquet, arrow, xlsx, or documents for one row per file.",
+    ),
+]
+Encoding = Annotated[
+    str | None,
+    Option("--encoding", metavar="NAME", help="If it is not UTF-8, UTF-16 or cp1252."),
+]
+Separator = Annotated[
+    str | None,
+    Option("--separator", metavar="CHARACTER", help='What stands between cells, or "tab".'),
+]
+Sheet = Annotated[str | None, Option("--sheet", metavar="NAME", help="The sheet of a workbook.")]
+NoHeader = Annotated[
+    bool, Option("--no-header", help="The first row is data; columns are column_1, column_2, ...")
+]
+Jobs = Annotated[
+    int | None, Option("--jobs", "--n-jobs", metavar="N", help="Threads. By default, one per CPU.")
+]
+
+Method = Annotated[str, Option("--method", metavar="NAME", help="nmf, lsa, plsa or vad.")]
+Lexicon = Annotated[
+    Path | None,
+    Option("--lexicon", help="A folder of <emotion>.txt lists, a word-emotion table or a .dic."),
+]
+Norms = Annotated[
+    Path | None, Option("--norms", help="A table of words' valence, arousal and dominance.")
+]
+Emotions = Annotated[
+    str | None,
+    Option("--emotions", metavar="LIST", help="Which to use, as in anger+disgust,fear: + merges."),
+]
+Neutral = Annotated[
+    bool | None,
+    Option("--neutral/--no-neutral", help="Allow the label neutral, or force a choice."),
+]
+Preset = Annotated[
+    str | None, Option("--preset", metavar="NAME", help='"paper" for the published recipe.')
+]
+StopWords = Annotated[Path | None, Option("--stop-words", help="A file of words to leave out.")]
+Components = Annotated[
+    int | None, Option("--n-components", metavar="N", help="The rank of the factorisation.")
+]
+Threshold = Annotated[
+    float | None, Option("--threshold", help="The cut-off between an emotion and neutral.")
+]
+RandomState = Annotated[
+    int, Option("--random-state", "--seed", metavar="N", min=0, help="The seed.")
+]
+
+
+def model_options(emotions: str | None = None, **others: Any) -> dict[str, Any]:
+    """Flags as keyword arguments of a classifier or a scorer, without those that were not given."""
+    from emofast.emotion.scoring import parse_emotions
+
+    given = {"emotions": None if emotions is None else parse_emotions(emotions), **others}
+    return {name: value for name, value in given.items() if value is not None}

@@ -1,0 +1,75 @@
+"""Columns as text, and the bytes behind them.
+
+`pyarrow.array`, `to_numpy` and Python scalars in compute calls all import pandas where it is
+installed, which takes longer than scoring a small file. These functions go through buffers.
+"""
+
+import base64
+import json
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+
+def booleans(mask: np.ndarray) -> pa.Array:
+    """A NumPy mask as an Arrow array."""
+    bits = pa.py_buffer(np.packbits(mask, bitorder="little").data)
+    return pa.Array.from_buffers(pa.bool_(), len(mask), [None, bits])
+
+
+def strings(values: Sequence[str | None]) -> pa.Array:
+    """Python strings as an Arrow array. A lone surrogate is spelled out as its escape."""
+    encoded = [(value or "").encode(errors="backslashreplace") for value in values]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    valid = booleans(np.array([value is not None for value in values], bool)).buffers()[1]
+    buffers = [valid, pa.py_buffer(offsets.data), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.string(), len(values), buffers)
+
+
+def scalar(value: str | None) -> pa.Scalar:
+    """A Python string as an Arrow scalar."""
+    return strings([value])[0]
+
+
+def text_table(names: Sequence[str], rows: Sequence[Sequence[str | None]]) -> pa.Table:
+    """A table of strings, from its rows."""
+    columns = [strings([row[index] for row in rows]) for index in range(len(names))]
+    return pa.Table.from_arrays(columns, names=list(names))
+
+
+def offsets_and_bytes(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Where each string starts, counted from 0, and the bytes of them all."""
+    if not len(cells):
+        return np.zeros(1, np.int32), np.zeros(0, np.uint8)
+    _, starts, data = cells.buffers()
+    offsets = np.frombuffer(starts, np.int32, len(cells) + 1, 4 * cells.offset)
+    return offsets - offsets[0], np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]]
+
+
+def is_text(kind: pa.DataType) -> bool:
+    """Whether a type holds strings, in any of Arrow's layouts."""
+    if pa.types.is_dictionary(kind):
+        kind = kind.value_type
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Any column as one array of strings: nested values as JSON, raw bytes in Base64."""
+    if isinstance(column, pa.ChunkedArray):
+        chunks = [as_text(chunk) for chunk in column.chunks] or [strings([])]
+        return chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
+    if pa.types.is_dictionary(column.type):
+        return as_text(column.dictionary).take(column.indices)
+    if not (pa.types.is_duration(column.type) or isinstance(column.type, pa.BaseExtensionType)):
+        try:
+            return column.cast(pa.string())
+        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+            pass
+    return strings([None if value is None else _spell(value) for value in column.to_pylist()])
+
+
+def _spell(value: object) -> str:
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=_spell)
+    return base64.b64encode(value).decode() if isinstance(value, bytes) else str(value)

@@ -1,0 +1,118 @@
+"""Reading and writing Parquet and Arrow IPC. Columns keep their types."""
+
+import mmap
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from emofast.tables import formats
+from emofast.tables.formats import Chunk, ReadOptions
+from emofast.tables.sources import Source, on_disk, open_source
+
+MAX_CHUNK_ROWS = 1 << 16
+ROW_GROUP_BYTES = 24 << 20
+_READ_BUFFER_BYTES = 1 << 20
+_ARROW_FILE_MAGIC = b"ARROW1"
+
+
+def read_parquet(source: Source, options: ReadOptions, expect: Sequence[str]) -> Iterator[Chunk]:
+    """Chunks of a few megabytes, however large the row groups are."""
+    import pyarrow.parquet as pq
+
+    with ExitStack() as stack:
+        data = stack.enter_context(pa.OSFile(str(on_disk(source, stack).path)))
+        file = pq.ParquetFile(
+            data, pre_buffer=False, buffer_size=_READ_BUFFER_BYTES, page_checksum_verification=True
+        )
+        total, done = file.metadata.num_rows, 0
+        if not total:
+            yield Chunk(pa.Table.from_batches([], file.schema_arrow), 1.0)
+            return
+        # The stored size says little of repeated values, so the first rows are weighed too.
+        probe = next(file.iter_batches(64, use_threads=False))
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        stored = (group.total_byte_size / group.num_rows for group in groups if group.num_rows)
+        rows = _rows_per_chunk(max(probe.nbytes / len(probe), *stored))
+        for batch in file.iter_batches(rows, use_threads=False):
+            done += len(batch)
+            batch.validate(full=True)
+            yield Chunk(pa.Table.from_batches([batch]), done / total)
+
+
+def read_arrow(source: Source, options: ReadOptions, expect: Sequence[str]) -> Iterator[Chunk]:
+    """Chunks of an Arrow file or stream, however large its batches are."""
+    with ExitStack() as stack:
+        if source.is_pipe:
+            source = on_disk(source, stack)
+        stream = stack.enter_context(open_source(on_disk(source, stack)))
+        mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+        data = pa.py_buffer(mapped)
+        if mapped[: len(_ARROW_FILE_MAGIC)] == _ARROW_FILE_MAGIC:
+            reader = pa.ipc.open_file(data)
+            batches = map(reader.get_batch, range(reader.num_record_batches))
+        else:
+            reader = batches = pa.ipc.open_stream(data)
+        done = 0
+        for batch in filter(len, batches):
+            batch.validate()
+            rows = _rows_per_chunk(batch.get_total_buffer_size() / len(batch))
+            for start in range(0, len(batch), rows):
+                piece = batch.slice(start, rows)
+                piece.validate(full=True)
+                done += piece.nbytes + 1
+                yield Chunk(pa.Table.from_batches([piece]), min(done / len(mapped), 1.0))
+                if hasattr(mapped, "madvise"):  # Pages that were read would count as our memory.
+                    mapped.madvise(mmap.MADV_DONTNEED)
+        if not done:
+            yield Chunk(pa.Table.from_batches([], reader.schema), 1.0)
+
+
+def _rows_per_chunk(row_bytes: float) -> int:
+    return max(1, min(MAX_CHUNK_ROWS, int(formats.BLOCK_BYTES / max(row_bytes, 1))))
+
+
+def write_parquet(tables: Iterable[pa.Table], schema: pa.Schema, file: IO[bytes]) -> None:
+    """Write tables as one Parquet file."""
+    import pyarrow.parquet as pq
+
+    # Scores hardly repeat, and trying a dictionary on them is most of the cost of writing them.
+    repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
+    with pq.ParquetWriter(file, schema, use_dictionary=repeating) as writer:
+        group, size = [], 0
+        for table in tables:
+            group.append(table)
+            size += table.nbytes
+            if size >= ROW_GROUP_BYTES:
+                writer.write_table(pa.concat_tables(group))
+                group, size = [], 0
+        if group:
+            writer.write_table(pa.concat_tables(group))
+
+
+def write_arrow(tables: Iterable[pa.Table], schema: pa.Schema, file: IO[bytes]) -> None:
+    """Write tables as one Arrow IPC file."""
+    options = pa.ipc.IpcWriteOptions(emit_dictionary_deltas=True)
+    dictionaries: dict[int, pa.Array] = {}
+    with pa.ipc.new_file(file, schema, options=options) as writer:
+        for batch in (batch for table in tables for batch in table.to_batches() if len(batch)):
+            columns = batch.columns
+            for index, column in enumerate(columns):
+                if pa.types.is_dictionary(column.type):
+                    columns[index] = _extend(dictionaries.get(index, column.dictionary), column)
+                    dictionaries[index] = columns[index].dictionary
+            writer.write_batch(pa.RecordBatch.from_arrays(columns, schema=schema))
+
+
+def _extend(known: pa.Array, column: pa.Array) -> pa.Array:
+    """The column on a dictionary that begins with `known`: in a file, one may only grow."""
+    if column.dictionary.equals(known):
+        return column
+    new = column.dictionary.filter(pc.invert(pc.is_in(column.dictionary, known)))
+    values = pa.concat_arrays([known, new])
+    indices = pc.index_in(column.dictionary, values).take(column.indices)
+    return pa.DictionaryArray.from_arrays(
+        indices.cast(column.type.index_type), values, ordered=column.type.ordered
+    )

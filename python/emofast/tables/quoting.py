@@ -1,0 +1,114 @@
+"""Where the rows and cells of delimited text begin and end.
+
+Arrow's parser is fast but takes any quote on trust, so that a stray one merges rows. It is given
+only text whose quotes were checked here, or rows that were rewritten here.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+NO_SEPARATOR = b"\x1f"  # stands in for it in a file of one column
+_QUOTE = ord('"')
+_INSIDE = rb'[^"]*+(?:""[^"]*+)*+'
+_LINE_END = rb"(?:\r\n|\n|\r)"
+_QUOTED = re.compile(b'"(' + _INSIDE + b')("?)')
+_BREAK = re.compile(_LINE_END)
+
+
+@dataclass(frozen=True)
+class Record:
+    """A row's cells, the offset after it, and whether one of its quotes never closes."""
+
+    cells: list[bytes]
+    end: int
+    unclosed: bool = False
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """The separator, and how far quotes are to be believed.
+
+    Most tab-separated files quote nothing, and their quotes are text. Unless the header is quoted
+    they are `bare`: only a cell that could not have been written without quotes loses them.
+    """
+
+    separator: bytes
+    bare: bool = False
+
+    @cached_property
+    def _plain_cell(self) -> re.Pattern[bytes]:
+        stops = b"" if self.separator == NO_SEPARATOR else re.escape(self.separator)
+        return re.compile(rb"[^\r\n" + stops + b"]*+")
+
+    def sound_end(self, text: bytes) -> int:
+        """The end of the last whole row if every quote is where it should be, else 0."""
+        if b'"' not in text:
+            return len(text)
+        codes = np.frombuffer(text, np.uint8)
+        quotes = np.flatnonzero(codes == _QUOTE)
+        is_edge = np.zeros(256, bool)
+        is_edge[list(self.separator + b'\r\n"')] = True
+        # Offset -1 wraps around to the final line end, as good an edge as any.
+        before, after = codes[quotes[::2] - 1], codes[quotes[1::2] + 1]
+        if self.bare or not (is_edge[before].all() and is_edge[after].all()):
+            return 0
+        end, count = len(text), len(quotes)
+        while count % 2:
+            end = text.rfind(b"\n", 0, int(quotes[count - 1])) + 1
+            count = int(np.searchsorted(quotes, end))
+        return end
+
+    def sound_rows(self, width: int) -> re.Pattern[bytes]:
+        """A pattern for any run of rows that Arrow reads rightly."""
+        separator = re.escape(self.separator)
+        cell = rb'(?!")[^\r\n' + separator + b"]*+"
+        if self.separator != b"\t":
+            cell = b'(?:"' + _INSIDE + b'"|' + cell + b")"
+        row = b"%b(?:%b%b){%d}%b" % (cell, separator, cell, width - 1, _LINE_END)
+        return re.compile(b"(?:" + row + b")*+")
+
+    def records(self, text: bytes) -> Iterator[Record]:
+        """Every row of a text that ends with a line end."""
+        start = width = 0
+        while start < len(text) and (record := self.record(text, start, width, final=True)):
+            yield record
+            start, width = record.end, max(width, len(record.cells))
+
+    def record(self, text: bytes, start: int, width: int, *, final: bool) -> Record | None:
+        """The row at `start`, or None if that depends on text that is yet to come."""
+        cells, position, unclosed = [], start, False
+        while True:
+            quoted = _QUOTED.match(text, position)
+            if quoted and not quoted[2] and not final:
+                return None
+            if quoted and self._is_cell(quoted, start, width):
+                cells.append(quoted[1].replace(b'""', b'"'))
+                position = quoted.end()
+            else:
+                if quoted and self.separator != b"\t":
+                    unclosed |= not quoted[2] or bool(_BREAK.search(quoted[1]))
+                plain = next(self._plain_cell.finditer(text, position))
+                cells.append(plain[0])
+                position = plain.end()
+            if line_end := _BREAK.match(text, position):
+                return Record(cells, line_end.end(), unclosed)
+            position += 1
+
+    def _is_cell(self, quoted: re.Match[bytes], row_start: int, width: int) -> bool:
+        text, inside = quoted.string, quoted[1]
+        if not quoted[2] or text[quoted.end()] not in self.separator + b"\r\n":
+            return False
+        if self.separator == b"\t" and _BREAK.search(inside):
+            # Two stray quotes on lines that are whole rows by themselves make no cell.
+            line_end = next(_BREAK.finditer(text, quoted.end())).start()
+            lines = [line for line in text[row_start:line_end].splitlines() if line]
+            return width < 2 or any(line.count(b"\t") + 1 != width for line in lines)
+        return not self.bare or not inside or b'"' in inside or b"\t" in inside
+
+    def join(self, cells: list[bytes]) -> bytes:
+        """A row in the form that leaves no doubt."""
+        return self.separator.join(b'"%b"' % cell.replace(b'"', b'""') for cell in cells) + b"\n"

@@ -1,0 +1,100 @@
+"""Tables as lines of CSV, TSV or JSON, a column at a time."""
+
+import json
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from emofast.tables.cells import as_text, booleans, offsets_and_bytes, scalar, strings
+from emofast.tables.guard import guard_formulas
+
+_NOTHING, _QUOTE, _NEWLINE, _NULL = map(scalar, ["", '"', "\n", "null"])
+
+
+def delimited_lines(table: pa.Table, separator: str, *, verbatim: bool) -> tuple[pa.Buffer, int]:
+    """The rows, with quotes only where they are needed, and the number of cells guarded."""
+    columns, guarded = [], 0
+    for column in table.columns:
+        cells = as_text(column)
+        if not _is_number(column.type) or separator not in ",;\t|":
+            if not verbatim:
+                cells, count = guard_formulas(cells)
+                guarded += count
+            cells = _quote_where_needed(cells, separator)
+        columns.append(cells)
+    columns[-1] = _join(columns[-1], _NEWLINE)
+    return _bytes(_join(*columns, between=scalar(separator))), guarded
+
+
+def json_lines(table: pa.Table, records: pa.Array | None = None) -> pa.Buffer:
+    """The rows as JSON objects, or as further keys of the objects in `records`."""
+    pieces = [scalar("{")]
+    if records is not None:
+        opened = pc.binary_slice(records.view(pa.binary()), 0, -1).view(pa.string())
+        is_empty = pc.match_substring_regex(opened, r"^\{\s*$")
+        pieces = [opened, pc.if_else(is_empty, _NOTHING, scalar(", "))]
+    for index, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
+        key = f"{', ' if index else ''}{json.dumps(name, ensure_ascii=False)}: "
+        pieces += [scalar(key), pc.fill_null(_json_values(column), _NULL)]
+    return _bytes(_join(*pieces, scalar("}\n")))
+
+
+def _is_number(kind: pa.DataType) -> bool:
+    return bool(
+        pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+    )
+
+
+def _join(*pieces: pa.Array | pa.Scalar, between: pa.Scalar = _NOTHING) -> pa.Array:
+    return pc.binary_join_element_wise(*pieces, between, null_handling="replace")
+
+
+def _bytes(lines: pa.Array) -> pa.Buffer:
+    return pa.py_buffer(offsets_and_bytes(lines)[1].data)
+
+
+def _rows_with(found: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """From a mask over all the bytes of a column, a mask over its rows."""
+    filled = offsets[:-1] < offsets[1:]
+    rows = np.zeros(len(filled), bool)
+    rows[filled] = np.logical_or.reduceat(found, offsets[:-1][filled])
+    return rows
+
+
+def _quote_where_needed(cells: pa.Array, separator: str) -> pa.Array:
+    offsets, data = offsets_and_bytes(cells)
+    quotes = data == ord('"')
+    special = (data == ord(separator)) | (data == ord("\n")) | (data == ord("\r"))
+    if separator == "\t":  # Tools that split at tabs know no quoting, so it is kept to the least.
+        starts = offsets[:-1][offsets[:-1] < len(data)]
+        special[starts] |= quotes[starts]
+    else:
+        # Spreadsheets also split at these, and the piece after one could be a formula.
+        special |= quotes | (data == ord(";")) | (data == ord("\t"))
+    if not special.any():
+        return cells
+    needed = booleans(_rows_with(special, offsets))
+    if quotes.any():
+        doubled = booleans(_rows_with(quotes, offsets) & _rows_with(special, offsets))
+        escaped = pc.replace_substring(cells.filter(doubled), '"', '""')
+        cells = pc.replace_with_mask(cells, doubled, escaped)
+    marks = pc.if_else(needed, _QUOTE, _NOTHING)
+    return _join(marks, cells, marks)
+
+
+def _json_values(column: pa.ChunkedArray) -> pa.Array:
+    kind, cells = column.type, as_text(column)
+    if pa.types.is_floating(kind):  # JSON has no NaN and no infinity.
+        return pc.if_else(pc.is_finite(column.combine_chunks()), cells, _NULL)
+    if _is_number(kind) or pa.types.is_boolean(kind) or pa.types.is_nested(kind):
+        return cells
+    offsets, data = offsets_and_bytes(cells)
+    quoted = pc.binary_join_element_wise(_QUOTE, cells, _QUOTE, _NOTHING)
+    special = (data < ord(" ")) | (data == ord('"')) | (data == ord("\\"))
+    if not special.any():
+        return quoted
+    mask = booleans(_rows_with(special, offsets))
+    spell = json.JSONEncoder(ensure_ascii=False).encode
+    escaped = [None if cell is None else spell(cell) for cell in cells.filter(mask).to_pylist()]
+    return pc.replace_with_mask(quoted, mask, strings(escaped))

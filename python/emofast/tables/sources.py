@@ -1,0 +1,180 @@
+"""From the paths, folders and globs that a user gives, to files and their bytes."""
+
+import glob
+import io
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from pathlib import Path
+from typing import Any, cast
+from urllib.parse import unquote
+
+import pyarrow as pa
+
+from emofast.errors import InputError
+from emofast.tables.formats import DOCUMENTS, TEXT_FORMATS, choose_format, split_format
+
+PathLike = str | os.PathLike[str]
+Inputs = PathLike | Sequence[PathLike]
+
+STANDARD_INPUT = Path("-")
+_COMPRESSION_BY_MAGIC = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
+
+
+@dataclass(frozen=True)
+class Source:
+    """One input file.
+
+    Attributes
+    ----------
+    path : Path
+        Where its bytes are.
+    name : str
+        What messages call it.
+    format : str
+    relative : Path
+        Its place below the folder or the glob in which it was found.
+    documents : tuple of Source
+        For the format ``"documents"``, the files that are the rows.
+    """
+
+    path: Path
+    name: str
+    format: str
+    relative: Path = field(default_factory=Path)
+    documents: tuple["Source", ...] = ()
+
+    @property
+    def is_pipe(self) -> bool:
+        """Whether it can be read only once."""
+        return not self.documents and (self.path == STANDARD_INPUT or not self.path.is_file())
+
+    @property
+    def size(self) -> int:
+        """Its bytes on disk; 0 for a pipe."""
+        if self.documents:
+            return sum(document.size for document in self.documents)
+        return 0 if self.is_pipe else self.path.stat().st_size
+
+    @property
+    def partitions(self) -> dict[str, str | None]:
+        """The Hive keys among its folders, such as ``year=2024``."""
+        pairs = (folder.split("=", 1) for folder in self.relative.parent.parts if "=" in folder)
+        return {
+            unquote(key): None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
+            for key, value in pairs
+        }
+
+
+class Stream(io.BufferedReader):
+    """The decompressed bytes of a source. Leaves the file beneath it for `open_source` to close."""
+
+    def __init__(self, data: Any, source: Source, file: io.BufferedReader) -> None:
+        super().__init__(data)
+        self.source, self._file, self._size = source, file, source.size
+        self.notes: list[str] = []
+
+    @property
+    def progress(self) -> float:
+        """How much of the file has been read, from 0 to 1."""
+        return self._file.tell() / self._size if self._size else 0.0
+
+
+def find_sources(
+    inputs: Inputs, format: str | None = None, outputs: Iterable[Path] = ()
+) -> list[Source]:
+    """The files to read, in sorted order, without ``_*``, ``.*`` and the `outputs`."""
+    given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    written = [path.resolve() for path in outputs]
+    found: dict[Path, Source] = {}
+    for item in given:
+        for source in _expand(Path(item).expanduser(), format, written):
+            found.setdefault(source.path.resolve(), source)
+    sources = sorted(found.values(), key=lambda source: str(source.path))
+    if not sources:
+        raise InputError("There is no input. Give a file, a folder, a glob, or - for a pipe.")
+    if format == DOCUMENTS:
+        return [Source(Path(given[0]), str(given[0]), DOCUMENTS, documents=tuple(sources))]
+    return sources
+
+
+def _expand(path: Path, format: str | None, written: list[Path]) -> list[Source]:
+    if path == STANDARD_INPUT:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InputError("Nothing is piped to standard input. Give a file, or pipe one in.")
+        return [replace(_source(path, path, format or "csv"), name="standard input")]
+    if path.exists() and not path.is_dir():
+        if any(output.exists() and path.samefile(output) for output in written):
+            raise InputError(f"{path} is both input and output. Give the output another name.")
+        return [_source(path, Path(path.name), format)]
+    if not path.is_dir() and not glob.has_magic(str(path)):
+        raise InputError(f"{path} does not exist. Check the name.")
+
+    if path.is_dir():
+        root, matches = path, [path]
+    else:
+        root = Path(*takewhile(lambda part: not glob.has_magic(part), path.parts))
+        matches = [Path(match) for match in glob.glob(str(path), recursive=True)]
+    if root.resolve() in written:
+        raise InputError(f"{root} is both input and output. Give the output another folder.")
+    # An output folder that holds the input, as "-o ./" does, hides nothing.
+    written = [output for output in written if not root.resolve().is_relative_to(output)]
+    files = [
+        file
+        for match in matches
+        for file in (_walk(match, format) if match.is_dir() else [match])
+        if not any(part.startswith(("_", ".", "~$")) for part in file.relative_to(root).parts)
+        and not any(file.resolve().is_relative_to(output) for output in written)
+    ]
+    if not files:
+        raise InputError(f"{path} has no file to read. Check the name, or give --input-format.")
+    return [_source(file, file.relative_to(root), format) for file in files]
+
+
+def _walk(folder: Path, format: str | None) -> Iterator[Path]:
+    """The tables below a folder. An unreadable folder is an error, not a gap."""
+    for path in folder.iterdir():
+        found = split_format("".join(path.suffixes))[0]
+        if path.name.startswith(("_", ".")):
+            continue
+        if path.is_dir():
+            yield from _walk(path, format)
+        elif found == "txt" if format == DOCUMENTS else found or format:
+            yield path
+
+
+def _source(path: Path, relative: Path, format: str | None) -> Source:
+    found = "txt" if format == DOCUMENTS else choose_format(path, format, "--input-format")[0]
+    return Source(path, str(path), found, relative)
+
+
+@contextmanager
+def open_source(source: Source) -> Iterator[Stream]:
+    """Open a file or standard input, through gzip or zstd if its first bytes say so."""
+    piped = source.path == STANDARD_INPUT
+    with open(sys.stdin.fileno() if piped else source.path, "rb", closefd=not piped) as file:
+        compression = _compression(file)
+        data = pa.CompressedInputStream(file, compression) if compression else file
+        yield Stream(data, source, file)
+
+
+def _compression(file: io.BufferedReader) -> str | None:
+    start = file.peek(4)
+    return next((c for magic, c in _COMPRESSION_BY_MAGIC.items() if start.startswith(magic)), None)
+
+
+def on_disk(source: Source, stack: ExitStack) -> Source:
+    """The source as a plain file that can be read in any order: a temporary copy if need be."""
+    if not source.is_pipe:
+        with source.path.open("rb") as file:
+            if source.format in TEXT_FORMATS or not _compression(cast(io.BufferedReader, file)):
+                return source
+    copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), f"input.{source.format}")
+    with open_source(source) as stream, copy.open("wb") as target:
+        shutil.copyfileobj(stream, target)
+    return replace(source, path=copy)
