@@ -42,7 +42,7 @@ def run(arguments: list[str] | None = None) -> int:
         return 0
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error
-        return _fail(" ".join([f"{cause}.", *getattr(error, "__notes__", [])]), 1)
+        return _fail(f"{cause}.", 1)
     return status if isinstance(status, int) else 0
 
 

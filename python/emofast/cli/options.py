@@ -1,14 +1,15 @@
 """The options that several commands share."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-Inputs = Annotated[
-    list[str],
-    Argument(metavar="INPUT...", help="Files, folders, globs, or - for standard input."),
-]
+from emofast.errors import InputError
+
+INPUTS_HELP = "Files, folders, globs, or - for standard input."
+Inputs = Annotated[list[str], Argument(metavar="INPUT...", help=INPUTS_HELP)]
 Text = Annotated[
     str | None,
     Option("--text", metavar="COLUMN", help="The column of texts, if it is not plain which."),
@@ -74,3 +75,16 @@ def model_options(emotions: str | None = None, **others: Any) -> dict[str, Any]:
 
     given = {"emotions": None if emotions is None else parse_emotions(emotions), **others}
     return {name: value for name, value in given.items() if value is not None}
+
+
+def check_outputs(written: Iterable[Path | None], read: Iterable[Path | str | None] = ()) -> None:
+    """Refuse, before any work, an output that cannot be written or would replace another file."""
+    from emofast.tables.atomic import check_writable, is_device
+
+    taken = {Path(path).resolve() for path in read if path}
+    for path in written:
+        if path and not is_device(path):
+            if path.resolve() in taken:
+                raise InputError(f"{path} is given twice. Give each output a name of its own.")
+            check_writable(path)
+            taken.add(path.resolve())

@@ -95,7 +95,7 @@ def _find_layout(
     top = rows[index]
     if "\0" in "".join(top):
         raise InputError(
-            f"{name} is not plain text. Give its --input-format, or an --encoding such as utf-16-le."
+            f"{name} is not plain text. Give its --input-format, or try --encoding utf-16-le."
         )
     if len(top) == 1 and not options.separator and stream.source.format != "tsv":
         separator = NO_SEPARATOR

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from emofast.errors import InputError
 
-BLOCK_BYTES = 4 << 20
+BLOCK_BYTES = 2 << 20
 MAX_ROW_BYTES = 128 << 20
 
 FORMAT_OF = {

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from emofast.tables.columns import fold
 
@@ -33,7 +34,10 @@ def find_header(rows: Sequence[Row], expect: Sequence[str]) -> int | None:
     for index in candidates:
         row = rows[index]
         looks_like_names = width(row) > 1 and all(_NAME.fullmatch(cell) for cell in row)
-        if looks_like_names and fit(rows, index) > 0.8:
+        above = rows[index - 1] if index else []
+        padded_title = width(above) == 1 and len(above) == len(row)
+        set_apart = not width(above) or padded_title or _reads_as_title(above)
+        if looks_like_names and set_apart and fit(rows, index) > 0.8:
             return index
     return filled[0] if filled else None
 
@@ -52,7 +56,7 @@ def _inside_table(rows: Sequence[Row], index: int) -> bool:
         and width(above) >= width(row)
         and width(following)
         and not _reads_as_title(above)
-        for above, following in zip(rows[:index], rows[1:], strict=False)
+        for above, following in pairwise(rows[: index + 1])
     )
 
 

@@ -43,6 +43,12 @@ def read_json_lines(source: Source, options: ReadOptions, expect: Sequence[str])
             )
 
 
+def keep_keys(records: pa.Array, keys: Sequence[str]) -> pa.Array:
+    """The records with some of their keys only, whose values stay as they were written."""
+    rows = map(_DECODER.decode, records.to_pylist())
+    return strings([_as_written({key: row[key] for key in keys if key in row}) for row in rows])
+
+
 def _parse(record: str) -> dict[str, Any]:
     if len(record) > MAX_DEPTH and record.count("[") + record.count("{") > MAX_DEPTH:
         brackets = (found[1] for found in _STRING_OR_BRACKET.finditer(record) if found[1])
@@ -52,7 +58,7 @@ def _parse(record: str) -> dict[str, Any]:
         row, end = _DECODER.raw_decode(record)
     except json.JSONDecodeError as error:
         raise ValueError(
-            f"JSON Lines has one whole object a line, and this one breaks at character {error.colno}"
+            f"JSON Lines has one object a line, and this one breaks at character {error.colno}"
         ) from None
     if not isinstance(row, dict) or end < len(record):
         raise ValueError("JSON Lines has one object a line, and this is something else")

@@ -12,8 +12,10 @@ import pyarrow as pa
 from emofast.errors import InputError
 from emofast.tables import columnar, delimited, header, json_lines, lines, sheets
 from emofast.tables.cells import as_text, scalar
+from emofast.tables.columns import choose_text_column, find_column
 from emofast.tables.formats import DOCUMENTS, Chunk, ReadOptions, split_format
 from emofast.tables.quoting import Dialect
+from emofast.tables.rendering import json_objects
 from emofast.tables.schemas import conform, unite
 from emofast.tables.sources import Inputs, PathLike, Source, find_sources, on_disk
 
@@ -50,6 +52,21 @@ class Survey:
     options: ReadOptions
     expect: Sequence[str]
     _begun: dict[int, Iterator[Chunk]]
+
+    @property
+    def name(self) -> str:
+        """What messages call the whole input."""
+        return self.sources[0].name if len(self.sources) == 1 else "The input"
+
+    def text_column(self, wanted: str | None) -> str:
+        """The column of texts, which every source that has any columns must have."""
+        text = choose_text_column(self.sample, wanted, source=self.name)
+        for source, schema in zip(self.sources, self.schemas, strict=True):
+            if set(schema.names) - set(source.partitions):
+                find_column(schema.names, text, source=source.name, flag="--text")
+        if pa.types.is_nested(kind := self.sample[text].type):
+            raise InputError(f'The column "{text}" holds {kind}. Choose another with --text.')
+        return text
 
     def chunks(self, index: int) -> Iterator[Chunk]:
         """The chunks of one source, with the columns that it has."""
@@ -90,6 +107,8 @@ def survey(
             kept.append(source)
             schemas.append(schema)
         schema = unite(schemas)
+        if not schema.names:  # JSON Lines without a line
+            schema = pa.schema([(name, pa.string()) for name in expect[:1]])
         sample = pa.concat_tables(conform(table, schema) for table in samples)
         yield Survey(kept, schemas, sample, options, expect, begun)
 
@@ -101,10 +120,12 @@ def read_chunks(source: Source, options: ReadOptions, expect: Sequence[str]) -> 
         for chunk in _READERS[format](source, options, expect):
             table = chunk.table.rename_columns(header.distinct(chunk.table.column_names))
             table = table.replace_schema_metadata(chunk.table.schema.metadata)
+            records = chunk.records
             for key, value in source.partitions.items():
                 if key not in table.column_names:
                     table = table.append_column(key, pa.repeat(scalar(value), len(table)))
-            yield replace(chunk, table=table)
+                    records = records and json_objects(table.select([key]), records)
+            yield replace(chunk, table=table, records=records)
 
 
 @contextmanager

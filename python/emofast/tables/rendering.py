@@ -28,6 +28,11 @@ def delimited_lines(table: pa.Table, separator: str, *, verbatim: bool) -> tuple
 
 
 def json_lines(table: pa.Table, records: pa.Array | None = None) -> pa.Buffer:
+    """The rows as lines of `json_objects`."""
+    return _bytes(json_objects(table, records, end="\n"))
+
+
+def json_objects(table: pa.Table, records: pa.Array | None, end: str = "") -> pa.Array:
     """The rows as JSON objects, or as further keys of the objects in `records`."""
     pieces = [scalar("{")]
     if records is not None:
@@ -37,7 +42,7 @@ def json_lines(table: pa.Table, records: pa.Array | None = None) -> pa.Buffer:
     for index, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
         key = f"{', ' if index else ''}{json.dumps(name, ensure_ascii=False)}: "
         pieces += [scalar(key), pc.fill_null(_json_values(column), _NULL)]
-    return _bytes(_join(*pieces, scalar("}\n")))
+    return _join(*pieces, scalar("}" + end))
 
 
 def _is_number(kind: pa.DataType) -> bool:

@@ -88,7 +88,7 @@ def open_sheet(source: Source, wanted: str | None, expect: Sequence[str]) -> tup
                 f'{source.name} has no sheet "{wanted}". Its sheets are '
                 f"{', '.join(book.sheet_names)}. Choose one with --sheet."
             )
-        sheets = [book.get_sheet_by_name(name) for name in names]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise ValueError(error) from error
 

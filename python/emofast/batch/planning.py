@@ -1,0 +1,92 @@
+"""Deciding the outputs and their columns, before any row is scored."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from emofast.batch.jobs import Job
+from emofast.batch.request import Request
+from emofast.emotion.frames import added_names
+from emofast.emotion.scoring import Scorer
+from emofast.errors import InputError
+from emofast.tables.atomic import is_device
+from emofast.tables.columns import find_column
+from emofast.tables.formats import COMPRESSION_OF, DOCUMENTS, split_format
+from emofast.tables.reading import Survey
+from emofast.tables.schemas import spelled_as, unite
+from emofast.tables.sources import Source
+from emofast.tables.writing import Writer
+
+# Other tools' metadata, such as Spark's, lists the columns and would hide the new ones.
+_KEPT_METADATA = (b"pandas", b"geo")
+
+
+@dataclass(frozen=True)
+class Target:
+    """One output: its path (None for standard output), its sources by index, and its job."""
+
+    path: Path | None
+    sources: range
+    job: Job
+
+
+def plan(request: Request, survey: Survey, scorer: Scorer) -> list[Target]:
+    """The outputs of a run, or an error if it cannot succeed."""
+    text, names = survey.text_column(request.text), survey.sample.column_names
+    source = survey.name
+    by = None if request.by is None else find_column(names, request.by, source=source, flag="--by")
+    keep = names
+    if request.keep is not None:
+        keep = [find_column(names, name, source=source, flag="--keep") for name in request.keep]
+    scores = [field for field in scorer.schema if request.explain or field.name != "evidence"]
+    score_names = [field.name for field in scores]
+    added = added_names(score_names, names, request.prefix)
+    new_fields = [field.with_name(name) for field, name in zip(scores, added, strict=True)]
+
+    def target(path: Path | None, sources: range, writer: Writer, hidden: set[str]) -> Target:
+        own = unite(survey.schemas[index] for index in sources)
+        spelled = zip(own, spelled_as(own.names, names), strict=True)
+        fields = {name: field.with_name(name) for field, name in spelled}
+        for name in [text] if by is None else [text, by]:
+            fields.setdefault(name, pa.field(name, pa.string()))
+        order = fields if request.keep is None else dict.fromkeys(keep)
+        kept = [name for name in order if name in fields and name not in hidden]
+        metadata = {k: v for k, v in (own.metadata or {}).items() if k in _KEPT_METADATA}
+        schema = pa.schema(
+            [fields[name] for name in kept] + new_fields, metadata if request.keep is None else None
+        )
+        columns = pa.schema(fields.values())
+        job = Job(scorer, writer, columns, text, by, kept, score_names, schema, request.detailed)
+        return Target(path, sources, job)
+
+    if request.output is None or not request.mirror:
+        plain = request.output is None or is_device(request.output)
+        format = request.output_format or ("csv" if plain else None)
+        writer = Writer.of(request.output or Path(), format, verbatim=request.verbatim)
+        return [target(request.output, range(len(survey.sources)), writer, set())]
+
+    targets: dict[Path, Target] = {}
+    inputs = {source.path.resolve() for source in survey.sources}
+    for index, file in enumerate(survey.sources):
+        path = request.output / _mirrored_name(file, request.output_format)
+        if path in targets or path.resolve() in inputs:
+            other = "another input's output" if path in targets else "an input"
+            raise InputError(f"The output of {file.name} would replace {other}. Give another -o.")
+        writer = Writer.of(path, request.output_format or file.format, verbatim=request.verbatim)
+        # The folders already hold the Hive keys, and readers of data sets refuse them twice.
+        hidden = set() if writer.is_text else set(file.partitions)
+        targets[path] = target(path, range(index, index + 1), writer, hidden)
+    return list(targets.values())
+
+
+def _mirrored_name(source: Source, format: str | None) -> Path:
+    if source.format == DOCUMENTS or source.relative.name in ("", "-"):
+        raise InputError(f"{source.name} gives one table, with no name. Give -o a file.")
+    path = source.relative
+    if not format:
+        return path
+    if path.suffix[1:].lower() in COMPRESSION_OF:
+        path = path.with_suffix("")
+    stem = path.stem if split_format(path.suffix)[0] else path.name
+    return path.with_name(f"{stem}.{format.lstrip('.')}")

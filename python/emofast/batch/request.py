@@ -1,0 +1,95 @@
+"""What a run is asked to do."""
+
+import secrets
+import zlib
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import emofast
+from emofast.emotion.scoring import Scorer
+from emofast.tables.formats import BLOCK_BYTES, ReadOptions
+from emofast.tables.sources import Source
+
+_CHECKED_BYTES = 1 << 16
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options of ``emofast score``, under the names of its flags.
+
+    Attributes
+    ----------
+    output : Path or None
+        None for standard output.
+    mirror : bool
+        Whether `output` is a folder, to hold one file for each input.
+    detailed : bool
+        Whether the summary is to hold what a report needs.
+    side_files : tuple of Path
+        Other files of the run, which are neither read as input nor overwritten.
+    """
+
+    inputs: tuple[str, ...]
+    output: Path | None = None
+    mirror: bool = False
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    output_format: str | None = None
+    text: str | None = None
+    keep: tuple[str, ...] | None = None
+    prefix: str | None = None
+    verbatim: bool = False
+    model: Path | None = None
+    corrections: Path | None = None
+    emotions: dict[str, list[str]] | None = None
+    neutral: bool | None = None
+    explain: bool = False
+    detailed: bool = False
+    by: str | None = None
+    rejects: Path | None = None
+    side_files: tuple[Path, ...] = ()
+    jobs: int | None = None
+    resume: bool = False
+
+    def scorer(self) -> Scorer:
+        """The scorer, on one thread: the run spreads whole pieces over the threads instead."""
+        model = emofast.correct(self.corrections, self.model) if self.corrections else self.model
+        return Scorer(
+            model,
+            emotions=self.emotions,
+            neutral=self.neutral,
+            explain=self.explain or self.detailed,
+            n_jobs=1,
+        )
+
+    def fingerprint(self, sources: list[Source], scorer: Scorer) -> dict[str, str]:
+        """All that decides the rows, by the name under which a change is reported."""
+        files = [file for source in sources for file in source.documents or [source]]
+        deciding = replace(
+            self,
+            inputs=(),
+            output=None,
+            model=None,
+            corrections=None,
+            rejects=self.rejects and Path(),
+            side_files=(),
+            jobs=None,
+            resume=False,
+        )
+        return {
+            "the version of emofast": f"{emofast.__version__} {BLOCK_BYTES}",
+            "the input": " ".join(map(_identify, files)),
+            "the model": scorer.model.checksum,
+            "the options": repr(deciding),
+        }
+
+
+def _identify(source: Source) -> str:
+    if source.is_pipe:  # There is no telling what comes through it, so it never matches.
+        return secrets.token_hex()
+    status = source.path.stat()
+    with source.path.open("rb") as file:
+        checksum = zlib.crc32(file.read(_CHECKED_BYTES))
+        file.seek(max(status.st_size - _CHECKED_BYTES, 0))
+        checksum = zlib.crc32(file.read(), checksum)
+    marks = (source.path.resolve(), source.relative, status.st_size, status.st_mtime_ns, checksum)
+    return f"{zlib.crc32(ascii(marks).encode()):08x}"

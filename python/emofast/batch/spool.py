@@ -1,0 +1,194 @@
+"""The hidden folder in which a run keeps its finished parts, and from which it resumes.
+
+Parts are appended to one file. A manifest, replaced atomically, says how much of that file is
+whole and where in the input that is. Whatever lies beyond is cut off on resuming.
+"""
+
+import json
+import os
+import shutil
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, astuple, dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+
+from emofast.batch.jobs import Part, Position
+from emofast.batch.summary import Summary
+from emofast.errors import InputError
+from emofast.tables.cells import text_table
+
+REJECTS_SCHEMA = text_table(["file", "line", "cause", "content"], []).schema
+_MAX_SHARE_SAVING = 0.02
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """How far a run has come: whole outputs, then bytes of parts and of rejected rows."""
+
+    summary: Summary
+    outputs: int = 0
+    position: Position = Position()  # noqa: RUF009
+    part_bytes: int = 0
+    reject_bytes: int = 0
+
+
+class Spool:
+    """A run's folder. `state` always describes what the files hold."""
+
+    def __init__(self, folder: Path, fingerprint: dict[str, str], state: Checkpoint) -> None:
+        self.folder, self.state, self._fingerprint = folder, state, fingerprint
+        self._rejects = folder / "rejects"
+        self._next_save = 0.0
+
+    @property
+    def parts(self) -> Path:
+        """The parts of the current output: its very lines, or else Arrow streams."""
+        return self.folder / f"{self.state.outputs}.parts"
+
+    def finished(self, output: int) -> Path:
+        """Where a whole output waits until all are."""
+        return self.folder / f"{output}.whole"
+
+    def count(self, part: Part) -> None:
+        """Take account of a part that was passed on, and set its bad rows aside."""
+        self._advance(part, self.state.part_bytes)
+
+    def append(self, part: Part) -> None:
+        """Keep a part. It counts only once it is written in full."""
+        with self.parts.open("ab") as file:
+            if part.lines is not None:
+                file.write(part.lines)
+            else:
+                with pa.ipc.new_stream(file, part.table.schema) as stream:
+                    stream.write_table(part.table)
+            size = file.tell()
+        self._advance(part, size)
+        if time.monotonic() >= self._next_save:
+            self.save()
+
+    def replay(self) -> Iterator[pa.Table]:
+        """The tables that were kept so far."""
+        if size := self.state.part_bytes:
+            with pa.OSFile(str(self.parts)) as file:
+                while file.tell() < size:
+                    yield pa.ipc.open_stream(file).read_all()
+
+    def finish_output(self, whole: Path) -> None:
+        """Put an output aside as whole, and go on to the next."""
+        parts = self.parts
+        whole.replace(self.finished(self.state.outputs))
+        self.state = replace(self.state, outputs=self.state.outputs + 1, part_bytes=0)
+        self.save()
+        parts.unlink(missing_ok=True)
+
+    def rejected(self) -> Iterable[pa.Table]:
+        """The rows that were set aside."""
+        with self._rejects.open("rb") as file:
+            while lines := list(islice(file, 1000)):
+                yield text_table(REJECTS_SCHEMA.names, [json.loads(line) for line in lines])
+
+    def save(self) -> None:
+        """Write the manifest."""
+        start, state = time.monotonic(), self.state
+        saved = vars(state) | {
+            "summary": state.summary.to_state(),
+            "position": asdict(state.position),
+        }
+        draft = self.folder / "manifest.draft"
+        draft.write_text(json.dumps({"fingerprint": self._fingerprint, "state": saved}))
+        draft.replace(self.folder / "manifest.json")
+        self._next_save = start + (time.monotonic() - start) / _MAX_SHARE_SAVING
+
+    def _advance(self, part: Part, part_bytes: int) -> None:
+        state, summary, reject_bytes = self.state, part.summary, self.state.reject_bytes
+        if part.grouped:
+            summary = replace(summary, groups=state.summary.tally_groups(*part.grouped))
+        if part.bad_rows:
+            with self._rejects.open("ab") as file:
+                for row in part.bad_rows:
+                    file.write(json.dumps([str(cell) for cell in astuple(row)]).encode() + b"\n")
+                reject_bytes = file.tell()
+        summary = state.summary + summary
+        self.state = Checkpoint(summary, state.outputs, part.end, part_bytes, reject_bytes)
+
+    def _resume(self) -> bool:
+        """Take up an earlier run's state, if it left one that its files bear out."""
+        try:
+            manifest = json.loads((self.folder / "manifest.json").read_text())
+        except (FileNotFoundError, ValueError):
+            return False
+        for what, mark in self._fingerprint.items():
+            if manifest["fingerprint"].get(what) != mark:
+                raise InputError(
+                    f"Cannot resume: {what} changed since the broken run. "
+                    "Run without --resume to start afresh."
+                )
+        saved, fresh = manifest["state"], self.state
+        summary = Summary.from_state(saved["summary"])
+        summary = replace(summary, resumed_rows=summary.total.rows)
+        position = Position(**saved["position"])
+        self.state = Checkpoint(**saved | {"summary": summary, "position": position})
+        if not self.parts.exists() and self.finished(self.state.outputs).exists():
+            self.finished(self.state.outputs).replace(self.parts)  # killed in `finish_output`
+        sizes = {self.parts: self.state.part_bytes, self._rejects: self.state.reject_bytes}
+        for path, size in sizes.items():
+            path.touch()
+            if path.stat().st_size < size:
+                self.state = fresh
+                return False
+            os.truncate(path, size)
+        return True
+
+
+@contextmanager
+def open_spool(
+    folder: Path, fingerprint: dict[str, str], blank: Summary, *, resume: bool
+) -> Iterator[Spool]:
+    """A spool that is removed at the end, unless the run broke off and could go on."""
+    folder.mkdir(mode=0o700, exist_ok=True)
+    with ExitStack() as stack:
+        _lock(folder, stack)
+        spool = Spool(folder, fingerprint, Checkpoint(blank))
+        if not (resume and spool._resume()):
+            _clear(folder)
+            spool._rejects.touch()
+        try:
+            yield spool
+        except InputError:
+            shutil.rmtree(folder)
+            raise
+        except BaseException:
+            with suppress(OSError):  # On a full disk, the last manifest stands.
+                spool.save()
+            raise
+        _clear(folder)
+        folder.rmdir()
+
+
+def _clear(folder: Path) -> None:
+    """Empty the folder, the manifest first, so that a kill midway leaves nothing to resume."""
+    (folder / "manifest.json").unlink(missing_ok=True)
+    for path in folder.iterdir():
+        path.unlink()
+
+
+def _lock(folder: Path, stack: ExitStack) -> None:
+    """Keep a second run out. The system lifts the lock when this process ends, however it does."""
+    if sys.platform == "win32":
+        return
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    stack.callback(os.close, descriptor)
+    with suppress(OSError):  # Some network file systems have no locks.
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(
+                f"Another run is writing this output (see {folder}). Wait, or give another -o."
+            ) from None

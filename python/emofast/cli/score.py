@@ -1,0 +1,130 @@
+"""``emofast score``."""
+
+import json
+import os
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from emofast.cli import options
+from emofast.cli.terminal import note
+from emofast.errors import InputError
+
+
+def score(
+    inputs: Annotated[
+        list[str] | None, Argument(metavar="INPUT...", help=options.INPUTS_HELP)
+    ] = None,
+    output: Annotated[
+        str | None,
+        Option("--output", "-o", metavar="PATH", help="A file, or FOLDER/ to mirror the inputs."),
+    ] = None,
+    say: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="Score this text in place of a file.")
+    ] = None,
+    text: options.Text = None,
+    model: Annotated[Path | None, Option(help="A model from emofast fit.")] = None,
+    corrections: Annotated[Path | None, Option(help="A table of words to score otherwise.")] = None,
+    emotions: options.Emotions = None,
+    neutral: options.Neutral = None,
+    explain: Annotated[bool, Option("--explain", help="Add the words behind each label.")] = False,
+    keep: Annotated[
+        str | None, Option(metavar="COLUMNS", help="The input columns to keep, as in id,text.")
+    ] = None,
+    prefix: Annotated[str | None, Option(metavar="TEXT", help="For the new columns.")] = None,
+    verbatim: Annotated[
+        bool, Option("--verbatim", help="Put no apostrophe before formulas in CSV and TSV.")
+    ] = False,
+    jobs: options.Jobs = None,
+    resume: Annotated[bool, Option("--resume", help="Go on from where a run broke off.")] = False,
+    rejects: Annotated[Path | None, Option(help="Set unreadable rows aside here.")] = None,
+    summary: Annotated[Path | None, Option(help="Write the closing summary as JSON.")] = None,
+    report: Annotated[Path | None, Option(help="Write an HTML page on the result.")] = None,
+    by: Annotated[str | None, Option(metavar="COLUMN", help="Split the report by this.")] = None,
+    quiet: Annotated[bool, Option("--quiet", "-q", help="No progress and no summary.")] = False,
+    input_format: options.InputFormat = None,
+    output_format: Annotated[
+        str | None, Option(metavar="FORMAT", help="As --input-format; csv.gz and the like too.")
+    ] = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    sheet: options.Sheet = None,
+    no_header: options.NoHeader = False,
+) -> None:
+    """Add each row's emotion, its scores, and its valence, arousal and dominance."""
+    from emofast.batch.request import Request
+    from emofast.batch.run import score_files
+    from emofast.cli import score_display as display
+    from emofast.tables import ReadOptions, atomic_path
+
+    if bool(inputs) == bool(say):
+        raise InputError('Give either files to score or --say "some text".')
+    if by is not None and not report:
+        raise InputError("--by splits the report. Give --report FILE.html too.")
+    target = None if output in (None, "-") else Path(output or "").expanduser()
+    mirror = target is not None and (str(output).endswith(("/", os.sep)) or target.is_dir())
+    options.check_outputs(
+        [None if mirror else target, rejects, summary, report], [model, corrections]
+    )
+    on_screen = target is None and output_format is None and sys.stdout.isatty()
+
+    with ExitStack() as stack:
+        request = Request(
+            inputs=(_as_file(say, stack),) if say else tuple(inputs or ()),
+            output=target,
+            mirror=mirror,
+            reading=ReadOptions(input_format, encoding, separator, sheet, header=not no_header),
+            output_format=output_format,
+            text=text,
+            keep=None if keep is None else tuple(filter(None, map(str.strip, keep.split(",")))),
+            prefix=prefix,
+            verbatim=verbatim,
+            explain=explain or bool(say and on_screen),
+            detailed=report is not None,
+            by=by,
+            rejects=rejects,
+            side_files=tuple(filter(None, [summary, report])),
+            jobs=jobs,
+            resume=resume,
+            **options.model_options(
+                emotions, neutral=neutral, model=model, corrections=corrections
+            ),
+        )
+        screen = display.Screen()
+        try:
+            with display.progress_bar(hidden=quiet or bool(say)) as advance:
+                result = score_files(
+                    request, on_progress=advance, show=screen.collect if on_screen else None
+                )
+        except BrokenPipeError:
+            return
+        except (KeyboardInterrupt, OSError):
+            if target:
+                note("The run broke off. To go on from there, run it again with --resume.")
+            raise
+
+    if on_screen:
+        screen.print()
+    if summary:
+        with atomic_path(summary) as temporary:
+            temporary.write_text(json.dumps(result.to_dict(), indent=2) + "\n")
+    if report:
+        from emofast.reports.scores import write_scores_report
+
+        write_scores_report(result, report)
+    if not (quiet or say):
+        display.print_summary(result, rejects)
+
+
+def _as_file(texts: list[str], stack: ExitStack) -> str:
+    """Texts from the command line as a file, so that every other option applies to them."""
+    from emofast.tables import write_table
+    from emofast.tables.cells import text_table
+
+    path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "said.arrow")
+    write_table(text_table(["text"], [[text] for text in texts]), path)
+    return str(path)

@@ -1,0 +1,230 @@
+import csv
+import io
+import json
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import emofast
+from emofast import cli
+from emofast.batch import run
+from emofast.tables import formats, read_table, sheets, write_table
+
+MESSAGES = Path(__file__).parents[2] / "examples" / "messages.csv"
+COMMAND = [sys.executable, "-c", "from emofast.cli import main; main()", "score"]
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(run, "PIECE_ROWS", 5)
+    shutil.copy(MESSAGES, "in.csv")
+
+
+@pytest.fixture
+def score(capsys):
+    def score(line, *more, status=0):
+        assert cli.run(["score", *line.split(), *more]) == status, capsys.readouterr().err
+        return capsys.readouterr()
+
+    return score
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def files():
+    return sorted(str(path) for path in Path().rglob("*"))
+
+
+@pytest.mark.parametrize("output", ["csv", "tsv.gz", "jsonl.zst", "parquet", "arrow", "xlsx"])
+@pytest.mark.parametrize("format", ["csv.zst", "tsv", "jsonl", "parquet", "arrow", "xlsx"])
+def test_every_format_gives_the_rows_and_the_scores_of_the_library(score, format, output):
+    table = read_table("in.csv")
+    write_table(table, f"a.{format}")
+    score(f"a.{format} -o out.{output}")
+    found, scores = read_table(f"out.{output}"), emofast.score(table["text"])
+    assert found.column_names == table.column_names + scores.column_names
+    assert found.select(["id", "text"]).equals(table)
+    assert found["joy"].cast(pa.float32()).equals(scores["joy"])
+    assert files() == [f"a.{format}", "in.csv", f"out.{output}"]
+
+
+def test_a_pipe_gets_csv_and_the_summary_counts_it(score):
+    printed = score("in.csv --summary summary.json")
+    summary = json.loads(Path("summary.json").read_text())
+    labels = Counter(row["emotion"] for row in rows_of(printed.out) if row["emotion"])
+    assert +Counter(summary["emotions"]) == labels
+    assert (summary["rows"], summary["resumed_rows"], summary["rejected_rows"]) == (12, 0, 0)
+    assert printed.err.startswith("Scored 12 rows.")
+    assert "nothing to go on" in printed.err
+
+
+def test_the_number_of_threads_changes_nothing(score):
+    assert score("in.csv --jobs 1").out == score("in.csv --jobs 4").out
+
+
+def test_say_scores_its_text(score):
+    (row,) = rows_of(score("--say", "I am so happy, truly").out)
+    assert row["emotion"] == emofast.score("I am so happy, truly")["emotion"][0].as_py()
+
+
+def test_a_terminal_gets_a_table_in_which_text_stays_text(score, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "200")
+    assert r"[bold]hi\x1b[31m" in score("--say", "[bold]hi\x1b[31m").out
+
+
+def test_keep_prefix_and_explain(score):
+    rows = rows_of(score("in.csv --keep ID --prefix x_ --explain").out)
+    assert list(rows[0])[:2] == ["id", "x_emotion"]
+    assert {"word", "weight"} == set(json.loads(rows[0]["x_evidence"])[0])
+
+
+def test_a_column_called_emotion_is_kept(score):
+    Path("a.csv").write_text("Emotion,text\nmine,so happy\n")
+    (row,) = rows_of(score("a.csv").out)
+    assert list(row)[:4] == ["Emotion", "text", "emofast_emotion", "emofast_anger"]
+    assert row["Emotion"] == "mine"
+
+
+@pytest.mark.parametrize("output", ["out.csv", "out.parquet", "out.arrow", "out.xlsx"])
+def test_a_header_alone_gives_a_header_alone(score, output):
+    Path("a.csv").write_text("id,text\n")
+    score(f"a.csv -o {output}")
+    assert read_table(output).shape == (0, 14)
+
+
+def test_formulas_are_guarded_and_counted_unless_verbatim(score):
+    Path("a.csv").write_text("id,text\n=A1,=SUM(A1)\n-5,=)\n")
+    printed = score("a.csv")
+    assert [row["text"] for row in rows_of(printed.out)] == ["'=SUM(A1)", "=)"]
+    assert "before 2 cells" in printed.err
+    assert rows_of(score("a.csv --verbatim").out)[0]["text"] == "=SUM(A1)"
+
+
+def test_json_lines_are_extended_and_not_rewritten(score, monkeypatch):
+    monkeypatch.setattr(formats, "BLOCK_BYTES", 16)
+    lines = ['{"id":12345678901234567890,"text":1.50}', "{}", '{"text":"\\ud83d", "joy":[1e5]}']
+    Path("a.jsonl").write_text("\n".join(lines))
+    written = score("a.jsonl --output-format jsonl").out.splitlines()
+    assert all(new.startswith(old[:-1]) for old, new in zip(lines, written, strict=True))
+    assert all("emofast_joy" in json.loads(line) for line in written)
+    kept = score("a.jsonl --output-format jsonl --keep id").out
+    assert kept.startswith('{"id": 12345678901234567890, "emofast_emotion"')
+    assert [row["joy"] for row in rows_of(score("a.jsonl").out)] == ["", "", "[1e5]"]
+
+
+def test_a_bad_row_stops_the_run_and_spares_the_earlier_output(score):
+    Path("a.csv").write_text("id,text\n1,fine\n2,too,many\n")
+    Path("out.csv").write_text("earlier")
+    message = score("a.csv -o out.csv", status=2).err
+    assert message.startswith("a.csv, line 3:")
+    assert "--rejects" in message
+    assert Path("out.csv").read_text() == "earlier"
+    assert files() == ["a.csv", "in.csv", "out.csv"]
+
+
+def test_rejects_sets_bad_rows_aside(score):
+    Path("a.csv").write_text('id,text\n1,fine\n2,too,many\n3,good\n4,"cut')
+    printed = score("a.csv --rejects bad.csv --summary s.json")
+    assert [row["id"] for row in rows_of(printed.out)] == ["1", "3"]
+    rejected = [(row["line"], row["content"]) for row in rows_of(Path("bad.csv").read_text())]
+    assert rejected == [("3", "2,too,many"), ("5", '4,"cut')]
+    assert json.loads(Path("s.json").read_text())["rejected_rows"] == 2
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("in.csv -o ./in.csv", "both input and output"),
+        ("in.csv --summary in.csv", "both input and output"),
+        ("in.csv -o ./", "would replace an input"),
+        (". -o ./", "both input and output"),
+        ("in.csv -o a.csv --rejects a.csv", "given twice"),
+        ("in.csv --text txt", 'in.csv has no column "txt". Its columns are id, text.'),
+        ("in.csv --keep id,nope", "--keep"),
+        ("in.csv -o out.doc", "--output-format"),
+        ("in.csv --resume", "-o FILE"),
+        ("in.csv --encoding nope", "no encoding"),
+        ("in.csv --jobs many", "--jobs"),
+        ("", "--say"),
+    ],
+)
+def test_wrong_use_gets_one_line_and_changes_nothing(score, line, message):
+    printed = score(line, status=2)
+    assert message in printed.err
+    assert (printed.out, printed.err.count("\n")) == ("", 1)
+    assert files() == ["in.csv"]
+    assert Path("in.csv").read_bytes() == MESSAGES.read_bytes()
+
+
+def test_more_rows_than_a_sheet_holds_is_an_error(score, monkeypatch):
+    monkeypatch.setattr(sheets, "MAX_SHEET_ROWS", 11)
+    assert "a sheet holds" in score("in.csv -o out.xlsx", status=2).err
+    assert files() == ["in.csv"]
+
+
+def test_an_output_in_the_input_folder_is_not_read_the_next_night(score):
+    for _ in range(2):
+        score(". -o out.csv")
+    assert len(read_table("out.csv")) == 12
+
+
+def test_a_file_without_the_text_column_is_named(score):
+    Path("other.csv").write_text("id,stars\n1,5\n")
+    assert score(".", status=2).err.startswith('other.csv has no column "text"')
+
+
+def test_a_folder_is_mirrored_in_its_formats(score):
+    table = read_table("in.csv")
+    for name in ("year=2024/a.parquet", "year=2025/b.parquet", "c.csv.gz"):
+        write_table(table, f"data/{name}")
+    score("data -o out/")
+    Path("out/c.csv.gz").rename("c.csv.gz")
+    assert read_table("c.csv.gz").shape == (12, 14)
+    assert pq.read_table("out")["year"].to_pylist() == [2024] * 12 + [2025] * 12
+
+
+@pytest.mark.parametrize("format", ["csv.gz", "jsonl", "parquet", "arrow"])
+def test_standard_input_to_standard_output(format):
+    write_table(read_table("in.csv"), f"a.{format}")
+    flags = ["-", "--input-format", format, "--output-format", format]
+    piped = Path(f"a.{format}").read_bytes()
+    done = subprocess.run([*COMMAND, *flags], input=piped, capture_output=True, check=True)
+    Path(f"out.{format}").write_bytes(done.stdout)
+    assert read_table(f"out.{format}").shape == (12, 14)
+
+
+def test_a_closed_pipe_ends_quietly():
+    Path("a.txt").write_text("so happy\n" * 200_000)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, "a.txt"], **pipes) as process:
+        assert process.stdout.readline().startswith(b"text,emotion")
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_scoring_a_csv_imports_nothing_heavy():
+    heavy = {"pandas", "scipy", "sklearn", "matplotlib"}
+    heavy |= {"numba"} if emofast.backend() == "native" else set()
+    script = "import sys, emofast.cli as c; assert not c.run(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", script, "score", "in.csv", "-o", "out.csv"]
+    loaded = set(subprocess.run(command, capture_output=True, check=True, text=True).stdout.split())
+    # Numba brings SciPy with it.
+    assert not loaded & (heavy - {"scipy"} if "numba" in loaded else heavy)
+
+
+def test_the_report_is_split_by_a_column(score):
+    Path("a.csv").write_text("shop,text\n<script>,so happy\nnorth,so furious\n")
+    assert "evidence" not in score("a.csv --report r.html --by shop").out
+    page = Path("r.html").read_text()
+    assert all(word in page for word in ("north", "furious", "&lt;script&gt;"))
+    assert "<script>" not in page

@@ -1,0 +1,130 @@
+import csv
+import datetime as dt
+import decimal
+import io
+import json
+
+import openpyxl
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from emofast.errors import InputError
+from emofast.tables import atomic_path, read_table, write_table
+from emofast.tables.guard import guard_formulas
+from emofast.tables.writing import Writer
+
+FORMULAS = [
+    *["=SUM(A1)", "+cmd|x", "@SUM(A1)", "=A1", "-B2+1", "+$A$1", " =sum (1,2)", "\t=NOW()"],
+    *['=HYPERLINK("http://example.org")', "-2+3+cmd|' /C calc'!A0", "+Sheet1!A1", "=1+\nSUM(1)"],
+    *["@SUM (A1:A3)", "=A:A", "+A1:B2", '-"a"&WEBSERVICE(B1)'],
+]
+HARMLESS = [
+    *["-5", "+1 great", "=)", "@name hi", "+1 (555) 123-4567", "-1e5", "- fine (mostly)", "-", ""],
+    *["@bob1 hi", "-_-", "=D", "SUM(A1)", "- I got a PS5 today", "@name sad :(", "+49 30 1234"],
+]
+TYPED = pa.table(
+    {
+        "small": pa.array([1, None], pa.int8()),
+        "when": pa.array([dt.datetime(2024, 3, 1), None], pa.timestamp("ms", "UTC")),
+        "price": pa.array([decimal.Decimal("1.50"), None]),
+        "tags": [["a", "b"], None],
+        "kind": pa.array(["x", "y"]).dictionary_encode(),
+        "raw": [b"\xff", None],
+        "ratio": [float("inf"), 0.5],
+    }
+)
+cells = st.none() | st.text('a ,;\t"\n\r\\\0é😭', max_size=6)
+
+
+def test_formulas_get_an_apostrophe_and_other_cells_do_not():
+    guarded, count = guard_formulas(pa.array([None, *HARMLESS, *FORMULAS]))
+    assert guarded.to_pylist() == [None, *HARMLESS, *(f"'{cell}" for cell in FORMULAS)]
+    assert count == len(FORMULAS)
+
+
+def test_names_and_dictionary_values_are_guarded_too(tmp_path):
+    write_table(pa.table({"=A1": pa.array(["=B1"]).dictionary_encode()}), tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text() == "'=A1\n'=B1\n"
+
+
+@given(st.lists(st.tuples(cells, cells), min_size=2), st.sampled_from(["csv", "tsv", "jsonl"]))
+def test_the_standard_library_reads_back_every_cell(rows, format):
+    table = pa.table(list(zip(*rows, strict=True)), pa.schema({"a": "string", "b": "string"}))
+    text = Writer(format).lines(table.slice(1))[0].to_pybytes().decode()
+    if format == "jsonl":
+        assert [tuple(json.loads(line).values()) for line in text.split("\n")[:-1]] == rows[1:]
+    else:
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=",\t"[format == "tsv"])
+        assert list(reader) == [[cell or "" for cell in row] for row in rows[1:]]
+
+
+@pytest.mark.parametrize("name", ["csv", "tsv", "csv.gz", "jsonl.zst", "xlsx", "parquet.gz"])
+def test_strings_come_back_as_they_were(tmp_path, name):
+    table = pa.table({"id": ["007", "1e5", "N/A"], "text": ['a, "b"\nc', '"x', "é\t😭"]})
+    write_table(table, tmp_path / f"a.{name}")
+    assert read_table(tmp_path / f"a.{name}").equals(table)
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.arrow"])
+def test_columnar_formats_keep_their_types(tmp_path, name):
+    write_table(TYPED, tmp_path / name)
+    assert read_table(tmp_path / name).equals(TYPED)
+
+
+def test_any_type_can_be_written_as_json(tmp_path):
+    write_table(TYPED, tmp_path / "a.jsonl")
+    assert json.loads((tmp_path / "a.jsonl").read_text().splitlines()[0]) == {
+        "small": 1,
+        "when": "2024-03-01 00:00:00.000Z",
+        "price": 1.5,
+        "tags": ["a", "b"],
+        "kind": "x",
+        "raw": "/w==",
+        "ratio": None,
+    }
+
+
+def test_an_arrow_file_takes_a_dictionary_that_changes(tmp_path):
+    parts = [pa.array(values).dictionary_encode() for values in (["a", "b"], ["c", None, "a"])]
+    write_table(pa.table({"kind": pa.chunked_array(parts)}), tmp_path / "a.arrow")
+    assert read_table(tmp_path / "a.arrow")["kind"].to_pylist() == ["a", "b", "c", None, "a"]
+
+
+def test_a_sheet_holds_text_as_text_and_long_numbers_in_full(tmp_path):
+    texts = ["=SUM(A1)", "{=A1}", "http://example.org", "007", "<r>a & b</r>"]
+    write_table(pa.table({"text": texts, "id": [1, 2, 3, 4, 2**62]}), tmp_path / "a.xlsx")
+    rows = list(openpyxl.load_workbook(tmp_path / "a.xlsx").active.iter_rows(min_row=2))
+    assert [(row[0].value, row[0].data_type) for row in rows] == [(text, "s") for text in texts]
+    assert [row[1].value for row in rows] == [1, 2, 3, 4, str(2**62)]
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [(pa.nulls(1_048_576), "rows that a sheet holds"), (["x" * 40_000], "a cell of 40,000")],
+)
+def test_what_a_sheet_cannot_hold_is_an_error(tmp_path, column, message):
+    with pytest.raises(InputError, match=message):
+        write_table(pa.table({"text": column}), tmp_path / "a.xlsx")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_failed_write_leaves_the_earlier_file(tmp_path):
+    def fail():
+        with atomic_path(tmp_path / "a.csv") as temporary:
+            temporary.write_text("half")
+            raise KeyboardInterrupt
+
+    (tmp_path / "a.csv").write_text("earlier")
+    with pytest.raises(KeyboardInterrupt):
+        fail()
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_private_file_stays_private_and_a_link_stays_a_link(tmp_path):
+    (tmp_path / "a.csv").touch(0o600)
+    (tmp_path / "link.csv").symlink_to("a.csv")
+    write_table(pa.table({"a": [1]}), tmp_path / "link.csv")
+    assert (tmp_path / "a.csv").read_text() == "a\n1\n"
+    assert (tmp_path / "a.csv").stat().st_mode & 0o777 == 0o600
