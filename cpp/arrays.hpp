@@ -1,0 +1,66 @@
+// Views of the NumPy arrays that kernels work on. They own nothing and check nothing.
+#pragma once
+
+#include <cstdint>
+
+namespace emofast {
+
+using Index = std::int64_t;
+using Byte = std::uint8_t;
+using Id = std::int32_t;
+
+template <class T>
+struct Span {
+  T* data;
+  Index size;
+  [[gnu::always_inline]] T& operator[](Index i) const { return data[i]; }
+};
+
+template <class T>
+struct Matrix {
+  T* data;
+  Index rows, width;
+  [[gnu::always_inline]] T* operator[](Index row) const { return data + row * width; }
+};
+
+// Matrices of one shape, which stand for one wide matrix: all their columns, side by side.
+template <class T>
+struct Stack {
+  T* data;
+  Index count, rows, width;
+  [[gnu::always_inline]] Matrix<T> operator[](Index i) const {
+    return {data + i * rows * width, rows, width};
+  }
+};
+
+template <class T>
+struct Csr {
+  Span<const Index> indptr;
+  Span<const Id> indices;
+  Span<const T> data;
+};
+
+// How to read characters; see emofast/text/alphabet.py.
+struct Alphabet {
+  Span<const std::uint64_t> characters;
+  Index shortest, longest;
+  bool informal;
+};
+
+// Words as an Arrow string array with room to grow, and their hash table.
+struct Dictionary {
+  Matrix<std::uint32_t> slots;
+  Span<Index> offsets;
+  Span<Byte> bytes;
+  Span<Index> size;
+  Index names_end;
+};
+
+// Phrases as (entry so far, next word, longer entry), sorted into hash buckets.
+struct Phrases {
+  Span<const Byte> filter;
+  Span<const Id> buckets;
+  Matrix<const Id> steps;
+};
+
+}  // namespace emofast

@@ -1,0 +1,92 @@
+// The hash table of words: open addressing, four slots to a cache line.
+#pragma once
+
+#include "simd.hpp"
+
+namespace emofast {
+namespace {
+
+constexpr Id kAbsent = -1;
+constexpr Index kInlineBytes = 12;
+
+// A word of up to 12 bytes is its own key, padded with zeros, so finding it reads one slot and
+// nothing else. A longer word's key is its hash, marked with bytes that UTF-8 never has.
+struct Key {
+  std::uint64_t low;
+  std::uint32_t high;
+};
+constexpr std::uint32_t kLongWord = ~0u;
+
+struct Slot {
+  std::uint64_t low;
+  std::uint32_t high;
+  Id id_plus_one;
+};
+
+inline Key key_of(const Byte* word, Index size) {
+  if (size <= kInlineBytes) {
+    Byte padded[kInlineBytes] = {};
+    std::memcpy(padded, word, size);
+    return {load<std::uint64_t>(padded), load<std::uint32_t>(padded + 8)};
+  }
+  std::uint64_t hash = size;
+  for (Index at = 0; at < size; at += 8) {
+    hash = (hash ^ load<std::uint64_t>(word + smaller(at, size - 8))) * 0x9E3779B97F4A7C15;
+    hash ^= hash >> 29;
+  }
+  return {hash, kLongWord};
+}
+
+class WordTable {
+ public:
+  explicit WordTable(const Dictionary& dictionary)
+      : words_(dictionary),
+        slots_(reinterpret_cast<Slot*>(dictionary.slots.data)),
+        last_(dictionary.slots.rows - 1),
+        shift_(__builtin_clzll(last_)) {}
+
+  EMOFAST_INLINE Slot* home(Key key) const {
+    const std::uint64_t mixed = key.low + key.high * 0xD6E8FEB86659FD93;
+    return slots_ + ((mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15 >> shift_);
+  }
+
+  // The slot that holds the word, or else the empty one where it belongs.
+  EMOFAST_INLINE Slot* probe(Slot* slot, Key key, const Byte* word, Index size) const {
+    for (; slot->id_plus_one; slot = slots_ + ((slot - slots_ + 1) & last_)) {
+      if (slot->low != key.low || slot->high != key.high) continue;
+      if (key.high != kLongWord || spells(slot->id_plus_one - 1, word, size)) break;
+    }
+    return slot;
+  }
+
+  Id find(const Byte* word, Index size, bool add = false) {
+    const Key key = key_of(word, size);
+    Slot* slot = probe(home(key), key, word, size);
+    if (add && !slot->id_plus_one) {
+      const Index id = words_.size[0]++;
+      std::memcpy(&words_.bytes[words_.offsets[id]], word, size);
+      words_.offsets[id + 1] = words_.offsets[id] + size;
+      *slot = {key.low, key.high, Id(id + 1)};
+    }
+    return slot->id_plus_one - 1;
+  }
+
+  bool has_room(Index words, Index bytes) const {
+    const Index size = words_.size[0];
+    return size + words < words_.offsets.size && words_.offsets[size] + bytes <= words_.bytes.size;
+  }
+
+ private:
+  bool spells(Id id, const Byte* word, Index size) const {
+    return words_.offsets[id + 1] - words_.offsets[id] == size &&
+           std::memcmp(&words_.bytes[words_.offsets[id]], word, size) == 0;
+  }
+
+  const Dictionary words_;
+  Slot* const slots_;
+  const Index last_;
+  const int shift_;
+};
+
+}  // namespace
+}  // namespace emofast

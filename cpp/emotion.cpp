@@ -1,0 +1,178 @@
+// From a text's word ids to its scores and its label.
+#include "simd.hpp"
+
+namespace emofast {
+namespace {
+
+// The columns of a model's table and of its rules; see emofast/emotion/table.py and rules.py.
+enum Column { kValence, kArousal, kDominance, kNormWeight, kEnglish, kKnown, kLength, kScores };
+enum Effect { kBoost, kNegates, kKeeps, kDamps };
+constexpr Id kNoWord = 1, kAbsent = -1;
+constexpr Byte kUnfinishedPhrase = 1;
+constexpr float kLeastEnglish = -1;
+
+using Floats = Vector<float>;
+using Ints = Vector<Id>;
+constexpr int kWide = kLanes<Floats>;
+constexpr int kLine = 16;  // a table's width is a multiple of this
+
+EMOFAST_INLINE std::uint32_t hash_step(Id entry, Id word) {
+  return (std::uint32_t(entry) * 0x9E3779B1 + std::uint32_t(word)) * 0x85EBCA6B;
+}
+
+// The filter has a bit per hash, and turns away nearly every pair that is no phrase.
+EMOFAST_INLINE Id extend(const Phrases& phrases, Id entry, Id word) {
+  const std::uint32_t hash = hash_step(entry, word), bit = hash >> 12;
+  if (!(phrases.filter[bit >> 3] >> (bit & 7) & 1)) [[likely]]
+    return kAbsent;
+  for (Id i = phrases.buckets[hash >> 17]; i < phrases.buckets[(hash >> 17) + 1]; ++i)
+    if (phrases.steps[i][0] == entry && phrases.steps[i][1] == word) return phrases.steps[i][2];
+  return kAbsent;
+}
+
+// exp(x) for x <= 0, as 2^n exp(r) with r in [-ln 2 / 2, ln 2 / 2].
+EMOFAST_INLINE Floats exponentials(Floats x) {
+  x = larger(x, splat<Floats>(-80));
+  const Ints n = __builtin_convertvector(x * 1.44269504f - 0.5f, Ints);
+  const Floats r = x - __builtin_convertvector(n, Floats) * 0.693147181f;
+  Floats series = splat<Floats>(1);
+  EMOFAST_UNROLL for (int term = 7; term > 0; --term) series = 1 + series * (r * (1.0f / term));
+  return series * Floats((n + 127) << 23);
+}
+
+}  // namespace
+
+template <Isa>
+void weigh_words(Span<Id> ids, Span<const Index> ends, Phrases phrases, Span<const Byte> roles,
+                 Matrix<const float> effects, Span<float> weights) {
+  struct Role {
+    float boost, damps;
+    int negates, keeps;
+  } table[256];
+  for (Index r = 0; r < effects.rows; ++r)
+    table[r] = {effects[r][kBoost], effects[r][kDamps], int(effects[r][kNegates]),
+                int(effects[r][kKeeps])};
+
+  Index at = 0;
+  for (Index text = 0; text < ends.size; ++text) {
+    const Index end = ends[text];
+    Index sentence = at;
+    float boost = 1;
+    int negated = 0;
+    while (at < end) {
+      const Index here = at++;
+      Id entry = ids[here];
+      for (Index next = at; next < end && (entry = extend(phrases, entry, ids[next])) != kAbsent;) {
+        ++next;
+        if (roles[entry] == kUnfinishedPhrase) continue;
+        ids[here] = entry;
+        for (; at < next; ++at) ids[at] = kNoWord, weights[at] = 0;
+      }
+
+      // No branch here depends on the role but that for "but", which is rare.
+      const Role& role = table[roles[ids[here]]];
+      const std::uint32_t sign = std::uint32_t(-(negated & -role.keeps)) & 1u << 31;
+      store(&weights[here], load<std::uint32_t>(&boost) | sign);
+      negated = (negated - (negated > 0)) * role.keeps + role.negates;
+      boost = role.boost;
+      if (role.damps > 0 && role.damps < 1) [[unlikely]]
+        for (Index before = sentence; before < here; ++before) weights[before] *= role.damps;
+      sentence = role.damps < 1 ? at : sentence;
+    }
+  }
+}
+
+template <Isa>
+void sum_words(Span<const Id> ids, Span<const float> weights, Span<const Index> ends,
+               Matrix<const float> table, Matrix<const float> negation, Matrix<float> sums) {
+  constexpr int n = kLine / kWide;
+  constexpr Index kRun = 1024;  // a long text is summed in runs, which keeps float32 accurate
+  Scratch<float> negated(table.width), counted(table.width);
+  for (int c = kNormWeight; c < kScores; ++c) counted[c] = 1;
+
+  for (Index text = 0; text < ends.size; ++text) {
+    const Index begin = text ? ends[text - 1] : 0, end = ends[text];
+    float lowest = 0;
+    for (Index column = 0; column < table.width; column += kLine) {
+      Floats total[n] = {}, total_negated[n] = {};
+      for (Index run = begin; run < end; run += kRun) {
+        Floats plain[n] = {}, weighted[n] = {}, denied[n] = {};
+        for (Index at = run, stop = smaller(run + kRun, end); at < stop; ++at) {
+          __builtin_prefetch(table[ids[smaller(at + 24, ids.size - 1)]] + column);
+          const Floats weight = splat<Floats>(weights[at]), against = smaller(weight, Floats{});
+          lowest = smaller(lowest, weights[at]);
+          EMOFAST_UNROLL for (int i = 0; i < n; ++i) {
+            const Floats row = load<Floats>(table[ids[at]] + column + i * kWide);
+            plain[i] += row, weighted[i] += (weight - against) * row, denied[i] -= against * row;
+          }
+        }
+        EMOFAST_UNROLL for (int i = 0; i < n; ++i) {
+          total[i] += load<Floats>(counted + column + i * kWide) != 0 ? plain[i] : weighted[i];
+          total_negated[i] += denied[i];
+        }
+      }
+      std::memcpy(sums[text] + column, total, sizeof total);
+      std::memcpy(negated + column, total_negated, sizeof total);
+    }
+    if (lowest == 0) continue;
+    for (Index column = 0; column < table.width; column += kWide) {
+      Floats sum = load<Floats>(sums[text] + column);
+      for (Index c = 0; c < negation.rows; ++c)
+        sum += negated[c] * load<Floats>(negation[c] + column);
+      store(sums[text] + column, sum);
+    }
+  }
+}
+
+// A lane is a text. The last class, and the last column of scores, are neutral.
+template <Isa>
+void label_texts(Matrix<const float> sums, Span<const Id> column_of, bool softmax, bool neutral,
+                 float threshold, Matrix<float> columns, Span<Id> matched, Span<Id> labels) {
+  const Index n_classes = column_of.size, n_columns = columns.rows - 3;
+  Scratch<Floats> sum(sums.width), merged(n_columns);
+  Floats* const scores = sum + kScores;
+  const Floats nothing = splat<Floats>(softmax ? 0 : -__builtin_inff());
+  for (Index text = 0; text < sums.rows; text += kWide) {
+    transpose<Floats>(sums[text], kWide, sums.width, reinterpret_cast<float*>(+sum));
+
+    if (softmax) {
+      Floats highest = scores[0], total = {};
+      for (Index c = 1; c < n_classes; ++c) highest = larger(highest, scores[c]);
+      const Floats scale = 1 / (1 + sum[kLength]);
+      for (Index c = 0; c < n_classes; ++c)
+        total += scores[c] = exponentials((scores[c] - highest) * scale);
+      for (Index c = 0; c < n_classes; ++c) scores[c] /= total;
+    }
+    for (Index c = 0; c < n_columns; ++c) merged[c] = nothing;
+    for (Index c = 0; c < n_classes; ++c) {
+      Floats& into = merged[column_of[c]];
+      into = softmax ? smaller(into + scores[c], splat<Floats>(1)) : larger(into, scores[c]);
+    }
+
+    Floats best = merged[0];
+    Ints label = {};
+    for (Id c = 1; c < n_columns - 1; ++c) {
+      label = merged[c] > best ? splat<Ints>(c) : label;
+      best = larger(merged[c], best);
+    }
+    if (neutral)
+      label = merged[n_columns - 1] > best || best < threshold ? splat<Ints>(n_columns - 1) : label;
+    label = sum[kKnown] > 0 && sum[kEnglish] >= kLeastEnglish ? label : splat<Ints>(kAbsent);
+
+    store(&labels[text], label);
+    store(&matched[text], __builtin_convertvector(sum[kKnown], Ints));
+    for (Index c = 0; c < n_columns; ++c) store(columns[c] + text, merged[c]);
+    const auto has_norms = sum[kNormWeight] > 0 && label != kAbsent;
+    for (int c = kValence; c <= kDominance; ++c) {
+      const Floats mean = 5 + sum[c] / sum[kNormWeight];
+      const Floats norm = smaller(larger(mean, splat<Floats>(1)), splat<Floats>(9));
+      store(columns[n_columns + c] + text, has_norms ? norm : Floats{});
+    }
+  }
+}
+
+EMOFAST_EMIT(weigh_words);
+EMOFAST_EMIT(sum_words);
+EMOFAST_EMIT(label_texts);
+
+}  // namespace emofast

@@ -1,0 +1,67 @@
+// Binds each kernel's build for the best instruction set that this CPU has.
+#include <cstdlib>
+#include <string_view>
+
+#include "casters.hpp"
+#include "kernels.hpp"
+
+namespace emofast {
+
+Index pack_strings(pybind11::list strings, Index begin, Span<Index> offsets, Span<Byte> text);
+
+namespace {
+
+template <Isa isa, class T>
+void bind_for_type(auto bind) {
+  bind("scatter_rows", scatter_rows<isa, T>);
+  bind("sum_entropy", sum_entropy<isa, T>);
+  bind("weigh_rows", weigh_rows<isa, T, T>);
+  bind("update_mu", update_mu<isa, T>);
+  bind("update_cd", update_cd<isa, T>);
+  bind("update_kl", update_kl<isa, T>);
+  bind("sum_fit", sum_fit<isa, T>);
+  bind("multiply", multiply<isa, T>);
+  bind("project", project<isa, T>);
+  bind("combine", combine<isa, T>);
+}
+
+template <Isa isa>
+void bind_kernels(pybind11::module_& module, const char* name) {
+  const auto bind = [&](const char* kernel_name, auto* kernel) {
+    module.def(kernel_name, kernel, pybind11::call_guard<pybind11::gil_scoped_release>());
+  };
+  module.attr("INSTRUCTION_SET") = name;
+  bind("index_words", index_words<isa>);
+  bind("find_words", find_words<isa>);
+  bind("count_terms", count_terms<isa>);
+  bind("weigh_words", weigh_words<isa>);
+  bind("sum_words", sum_words<isa>);
+  bind("label_texts", label_texts<isa>);
+  bind("inspect_rows", inspect_rows<isa>);
+  bind("count_columns", count_columns<isa>);
+  bind_for_type<isa, float>(bind);
+  bind_for_type<isa, double>(bind);
+  bind("sum_entropy", sum_entropy<isa, Index>);
+  bind("weigh_rows", weigh_rows<isa, Index, double>);
+}
+
+}  // namespace
+}  // namespace emofast
+
+PYBIND11_MODULE(_core, module) {
+  using namespace emofast;
+  module.def("pack_strings", pack_strings);
+#ifdef __x86_64__
+  const char* setting = std::getenv("EMOFAST_MAX_ISA");
+  const std::string_view limit = setting ? setting : "";
+  const bool avx2 = limit != "baseline" && __builtin_cpu_supports("avx2") &&
+                    __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
+                    __builtin_cpu_supports("bmi2");
+  const bool avx512 = avx2 && limit != "avx2" && __builtin_cpu_supports("avx512f") &&
+                      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512vl");
+  if (avx512) return bind_kernels<Isa::avx512>(module, "avx512");
+  if (avx2) return bind_kernels<Isa::avx2>(module, "avx2");
+#endif
+  bind_kernels<Isa::baseline>(module, "baseline");
+}

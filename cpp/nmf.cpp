@@ -1,0 +1,119 @@
+// Half-steps of NMF with the Frobenius loss. `own` is W and `other` is H', or the reverse when x
+// is the transpose. A tile of rows is gathered, updated and added to the next Gram matrix while it
+// is in the first-level cache.
+#include "tiles.hpp"
+
+namespace emofast {
+namespace {
+
+// The upper triangle of gram += tile' * tile. An empty gram is not wanted.
+template <class V, class T>
+void add_to_gram(const T* tile, Matrix<T> gram) {
+  constexpr Index band = kLanes<V> > 8 ? kLanes<V> : 8;
+  for (Index row = 0; row < gram.rows; row += band)
+    product<V>(Strided<T>{tile + row, 1, gram.width}, tile, band, kTileRows, gram.width, true,
+               gram[row], row);
+}
+
+// One sweep of coordinate descent over a transposed tile, in which a lane is a row of W:
+//   gradient = (G w)[t] - target[t];   w[t] <- max(w[t] - gradient / G[t, t], 0).
+// Four gradients come from one product; the later ones then take in the earlier ones' steps.
+// Returns the sum of the projected gradients' sizes.
+template <class T>
+double sweep(T* tile, const T* targets, Matrix<const T> gram, const T* step_sizes, Index k, T l1) {
+  using V = Vector<T>;
+  constexpr int n = kSumRegisters / 4;
+  V violation = {};
+  for (Index lane = 0; lane < kTileRows; lane += n * kLanes<V>) {
+    for (Index first = 0; first < k; first += 4) {
+      V gradients[4][n] = {};
+      accumulate(gradients, {gram[first], gram.width, 1}, tile + lane, kTileRows, k);
+      EMOFAST_UNROLL for (int r = 0; r < 4; ++r) {
+        const Index t = first + r;
+        EMOFAST_UNROLL for (int i = 0; i < n; ++i) {
+          const Index at = t * kTileRows + lane + i * kLanes<V>;
+          const V gradient = gradients[r][i] - (load<V>(targets + at) - l1);
+          const V before = load<V>(tile + at);
+          const V after = larger(before - gradient * step_sizes[t], V{});
+          violation += larger(-gradient, before == 0 ? V{} : gradient);
+          store(tile + at, after);
+          EMOFAST_UNROLL for (int later = r + 1; later < 4; ++later) {
+            gradients[later][i] += gram[first + later][t] * (after - before);
+          }
+        }
+      }
+    }
+  }
+  return sum_lanes(violation);
+}
+
+// Row t of `to` is row order[t] of `from`, or the reverse.
+template <class T>
+void reorder(const T* from, Span<const Id> order, bool reverse, T* to) {
+  for (Index t = 0; t < order.size; ++t)
+    std::memcpy(to + (reverse ? order[t] : t) * kTileRows,
+                from + (reverse ? t : order[t]) * kTileRows, kTileRows * sizeof(T));
+}
+
+}  // namespace
+
+// w <- w * (x H') / (w H H' + l1)
+template <Isa, class T>
+void update_mu(Csr<T> x, Matrix<T> own, Matrix<const T> other, Matrix<const T> gram, double l1,
+               Matrix<T> own_gram, Index begin, Index end) {
+  [[maybe_unused]] const FlushDenormals flush;
+  const Index width = own.width, size = kTileRows * width;
+  Scratch<T> numerators(size), denominators(size);
+  with_vector<T>(width, [&]<class V>() {
+    const V for_zero = splat<V>(__FLT_EPSILON__);
+    for (Index row = begin; row < end; row += kTileRows) {
+      T* tile = own[row];
+      gather_rows<V, T>(x, row, row + kTileRows, other, numerators);
+      product<V, T>({tile, width, 1}, gram.data, kTileRows, gram.rows, width, false, denominators);
+      for (Index i = 0; i < size; i += kLanes<V>) {
+        const V denominator = load<V>(denominators + i) + T(l1);
+        const V ratio = load<V>(numerators + i) / (denominator == 0 ? for_zero : denominator);
+        store(tile + i, load<V>(tile + i) * ratio);
+      }
+      add_to_gram<V>(tile, own_gram);
+    }
+  });
+}
+
+template <Isa, class T>
+double update_cd(Csr<T> x, Matrix<T> own, Matrix<const T> other, Matrix<const T> gram, double l1,
+                 Span<const Id> order, Index sweeps, Matrix<T> own_gram, Index begin, Index end) {
+  [[maybe_unused]] const FlushDenormals flush;
+  const Index width = own.width, size = kTileRows * width, k = order.size;
+  Scratch<T> spare(size), targets(size), tile(size), step_sizes(width), ordered(width * width);
+  bool shuffled = false;
+  for (Index t = 0; t < k; ++t) {
+    for (Index u = 0; u < k; ++u) ordered[t * width + u] = gram[order[t]][order[u]];
+    if (const T curvature = ordered[t * width + t]) step_sizes[t] = 1 / curvature;
+    shuffled |= order[t] != t;
+  }
+  Scratch<T> unordered(shuffled ? size : 0);
+  return with_vector<T>(width, [&]<class V>() {
+    const auto transpose_in_order = [&](const T* from, T* to) {
+      transpose<V, T>(from, kTileRows, width, shuffled ? unordered : to);
+      if (shuffled) reorder<T>(unordered, order, false, to);
+    };
+    double violation = 0;
+    for (Index row = begin; row < end; row += kTileRows) {
+      gather_rows<V, T>(x, row, row + kTileRows, other, spare);
+      transpose_in_order(spare, targets);
+      transpose_in_order(own[row], tile);
+      for (Index i = 0; i < sweeps; ++i)
+        violation += sweep<T>(tile, targets, {ordered, width, width}, step_sizes, k, T(l1));
+      if (shuffled) reorder<T>(tile, order, true, unordered);
+      transpose<V, T>(shuffled ? unordered : tile, width, kTileRows, own[row]);
+      add_to_gram<V>(own[row], own_gram);
+    }
+    return violation;
+  });
+}
+
+EMOFAST_EMIT_FLOATS(update_mu);
+EMOFAST_EMIT_FLOATS(update_cd);
+
+}  // namespace emofast

@@ -1,0 +1,273 @@
+// Finding the words of UTF-8 texts and looking them up.
+//
+// `read_token` defines what a word is. `read_plain` gives the same words for plain ASCII, 64 bytes
+// at a time, and hands over for the one token that is anything else.
+#include "informal.hpp"
+
+namespace emofast {
+namespace {
+
+// Otherwise, find_words returns a code point that the alphabet has yet to describe.
+constexpr Index kDone = -1, kDictionaryFull = -2;
+
+using Mask = std::uint64_t;
+using Bytes = Vector<Byte, 16>;
+
+class Tokeniser {
+ public:
+  Tokeniser(Span<const Byte> buffer, const Alphabet& alphabet, const Dictionary& dictionary,
+            bool grow, Span<Id> ids, Index n_ids, Matrix<Index> spans)
+      : buffer_(buffer),
+        alphabet_(alphabet),
+        table_(dictionary),
+        names_end_(dictionary.names_end),
+        grow_(grow),
+        ids_(ids),
+        n_ids_(n_ids),
+        spans_(spans) {}
+
+  Index n_ids() const { return n_ids_; }
+  Index status() const { return status_; }
+
+  // Reads `text` from `at` on. Stops short of its end, between tokens, if status() says why.
+  Index read(const Text& text, Index at) {
+    while (at < text.end) {
+      if (grow_ && !has_room(0)) return status_ = kDictionaryFull, at;
+      if (text.bytes[at] < 0x80 && !spans_.rows && !read_plain(text, at)) continue;
+      const Index next = read_token(text, at);
+      if (status_ != kDone) break;
+      at = next;
+    }
+    return at;
+  }
+
+  // Lookups wait until their slots have had time to arrive in the cache.
+  void look_up_waiting() {
+    const WordTable table = table_;
+    for (const Waiting *word = waiting_, *end = word + n_waiting_; word < end; ++word) {
+      const Key key = {word->low, std::uint32_t(word->high)};
+      Id id = table.probe(word->home, key, nullptr, 0)->id_plus_one - 1;
+      if (id == kAbsent) [[unlikely]] {
+        const Byte* bytes = reinterpret_cast<const Byte*>(word);
+        id = look_up(bytes, std::strlen(reinterpret_cast<const char*>(bytes)));
+      }
+      if (may_be_name(id)) [[unlikely]]
+        if (is_written_as_name({word->text, 0, word->start + 2}, word->start)) id = kUnknownWord;
+      *word->id = id;
+    }
+    n_waiting_ = 0;
+  }
+
+ private:
+  static constexpr Index kBatch = 128, kWindow = 64;
+
+  struct Waiting {
+    std::uint64_t low, high;  // the word, padded with zeros
+    Slot* home;
+    Id* id;
+    const Byte* text;
+    Index start;
+  };
+
+  bool has_room(Index bytes) const {
+    return table_.has_room(kBatch + kWindow + 1, (kBatch + kWindow) * kInlineBytes + bytes);
+  }
+
+  bool may_be_name(Id id) const { return (id > kNoWord) & (id < names_end_); }
+
+  Id look_up(const Byte* word, Index size) {
+    const Id id = table_.find(word, size, grow_);
+    if (id != kAbsent) return id;
+    return alphabet_.informal ? find_respelt(table_, word, size) : kUnknownWord;
+  }
+
+  // Reads the plain tokens of one window and steps over them. Returns whether the next token
+  // needs read_token.
+  EMOFAST_INLINE bool read_plain(const Text& text, Index& at) {
+    const Byte* window = text.bytes + at;
+    Byte padded[kWindow + sizeof(Bytes)];
+    if (at + Index(sizeof padded) > buffer_.size) [[unlikely]] {
+      std::memset(padded, 0, sizeof padded);
+      window = static_cast<const Byte*>(std::memcpy(padded, window, buffer_.size - at));
+    }
+    const Index left = text.end - at;
+    const Mask inside = left < kWindow ? (Mask{1} << left) - 1 : ~Mask{0};
+    const Mask gaps = gaps_.test(window) | ~inside;
+    Mask letters = letters_.test(window) & inside, marks = 0, joiners = 0;
+    if (alphabet_.informal) {
+      joiners = joiners_.test(window) & letters << 1 & letters >> 1;
+      marks =
+          ((marks_.test(window) & ~(letters >> 1)) | (faces_.test(window) & gaps >> 1)) & inside;
+      letters |= joiners;
+    }
+
+    // Stop before the first odd byte, and before a word that touches it. What the last byte is
+    // may depend on the next window.
+    const Mask odd = ~(letters | marks | gaps);
+    Index stop = __builtin_ctzll(odd | Mask{1} << 63);
+    const bool hand_over = stop < 63 || (letters << 1 | 1) == ~Mask{0};
+    const Mask breaks = ~letters & ((Mask{1} << stop) - 1);
+    if (stop < left) stop = breaks ? 64 - __builtin_clzll(breaks) : 0;
+    const Mask wanted = (Mask{1} << stop) - 1;
+
+    Mask starts = ((letters & ~(letters << 1)) | marks) & wanted;
+    Mask lasts = ((letters & ~(letters >> 1)) | marks) & wanted;
+    Waiting* waiting = waiting_ + n_waiting_;
+    Id* id = ids_.data + n_ids_;
+    const WordTable table = table_;
+    const Bytes to_lower = splat<Bytes>(Byte(alphabet_.characters['A']) - 'A');
+    const Index shortest = alphabet_.shortest;
+    for (; starts; starts &= starts - 1, lasts &= lasts - 1) {
+      const int start = __builtin_ctzll(starts), size = __builtin_ctzll(lasts) + 1 - start;
+      if (size > kInlineBytes) [[unlikely]] {
+        if (size <= alphabet_.longest) *id++ = look_up_long(window + start, size);
+        continue;
+      }
+      static constexpr Byte kKeep[32] = {255, 255, 255, 255, 255, 255,
+                                         255, 255, 255, 255, 255, 255};
+      const Bytes raw = load<Bytes>(window + start) & load<Bytes>(kKeep + kInlineBytes - size);
+      const auto word = Vector<std::uint64_t, 16>(raw | (Bytes(raw - 'A' < 26) & to_lower));
+      store(waiting, word);
+      waiting->home = table.home({word[0], std::uint32_t(word[1])});
+      waiting->id = id;
+      waiting->text = text.bytes + text.begin;
+      waiting->start = at + start - text.begin;
+      __builtin_prefetch(waiting->home);
+      waiting += size >= shortest;
+      id += size >= shortest;
+    }
+    n_waiting_ = waiting - waiting_;
+    n_ids_ = id - ids_.data;
+    if (n_waiting_ >= kBatch) look_up_waiting();
+    at = smaller(at + stop, text.end);
+    return hand_over;
+  }
+
+  Id look_up_long(const Byte* word, Index size) {
+    for (Index i = 0; i < size; ++i) word_[i] = Byte(alphabet_.characters[word[i]]);
+    return look_up(word_, size);
+  }
+
+  Character character(const Text& text, Index at) {
+    if (at >= text.end) return {std::uint64_t{kGap} << 56, at};
+    Index code = decode(text, at);
+    if (code == '&' && alphabet_.informal) code = unescape(text, at);
+    const Character found = {alphabet_.characters[code], at};
+    if (found.kind() == kUnseen) status_ = code;
+    return found;
+  }
+
+  Index append(Index size, const Character& c) {
+    if (size + 8 > word_.size()) word_.grow(2 * word_.size());
+    store(word_ + size, c.entry);
+    return size + c.size();
+  }
+
+  Index emit(Id id, Index start, Index end) {
+    if (spans_.rows) spans_[n_ids_][0] = start, spans_[n_ids_][1] = end;
+    ids_[n_ids_++] = id;
+    return end;
+  }
+
+  // Reads up to one token and returns where it ends.
+  Index read_token(const Text& text, Index start) {
+    Character c = character(text, start);
+    while (c.kind() == kGap && c.next < text.end) c = character(text, start = c.next);
+    if (c.kind() == kLetter) return read_word(text, start, c);
+    if (c.kind() == kFace) {
+      if (text[start] == '@' && !is_alnum(text[start - 1]) && skip_handle(text, c.next) > c.next)
+        return skip_handle(text, c.next);
+      if (const Index end = read_face(text, start); end > start || status_ != kDone) return end;
+      // A hyphen that leads into a word divides no clauses.
+      if (character(text, c.next).kind() == kLetter && Byte(c.entry) == '-') return c.next;
+    }
+    if ((c.kind() != kMark && c.kind() != kFace) || status_ != kDone) return c.next;
+    const Id id = table_.find(word_, append(0, c), grow_);
+    return emit(id == kAbsent ? kNoWord : id, start, c.next);
+  }
+
+  Index read_word(const Text& text, Index start, Character c) {
+    Index size = 0, length = 0, end = start;
+    for (;; c = character(text, end = c.next)) {
+      if (c.kind() == kSilent) continue;
+      if (c.kind() != kLetter && (c.kind() != kJoiner || character(text, c.next).kind() != kLetter))
+        break;
+      size = append(size, c), ++length;
+    }
+    if (grow_ && !has_room(size)) status_ = kDictionaryFull;
+    if (status_ != kDone || length < alphabet_.shortest || length > alphabet_.longest) return end;
+    if (alphabet_.informal && starts_address(text, start, end))
+      return larger(end, skip_address(text, end));
+    const Id id = look_up(word_, size);
+    return emit(may_be_name(id) && is_written_as_name(text, start) ? kUnknownWord : id, start, end);
+  }
+
+  // Reads the longest listed emoticon that does not run into a word or out of a number.
+  Index read_face(const Text& text, Index start) {
+    constexpr int kLongestFace = 5;
+    Id face = kAbsent;
+    Index size = 0, end = start;
+    Character c = character(text, start);
+    for (int length = 1; length <= kLongestFace && c.kind() != kGap; ++length) {
+      const Index here = c.next;
+      const bool letter = c.kind() == kLetter;
+      size = append(size, c);
+      c = character(text, here);
+      if (length == 1 || !size || (letter && is_digit(text[start - 1]))) continue;
+      if (c.kind() == kLetter && c.entry << 56 >> 56 != word_[size - 1]) continue;
+      if (const Id id = table_.find(word_, size); id != kAbsent) face = id, end = here;
+    }
+    return face == kAbsent || status_ != kDone ? start : emit(face, start, end);
+  }
+
+  const Span<const Byte> buffer_;
+  const Alphabet alphabet_;
+  const ByteSet gaps_{alphabet_, kGap}, letters_{alphabet_, kLetter}, joiners_{alphabet_, kJoiner},
+      marks_{alphabet_, kMark}, faces_{alphabet_, kFace};
+  WordTable table_;
+  const Index names_end_;
+  const bool grow_;
+  const Span<Id> ids_;
+  Index n_ids_;
+  const Matrix<Index> spans_;
+  Index status_ = kDone;
+  Scratch<Byte> word_{256};
+  Waiting waiting_[kBatch + kWindow];
+  Index n_waiting_ = 0;
+};
+
+}  // namespace
+
+template <Isa>
+void index_words(Dictionary dictionary) {
+  WordTable table(dictionary);
+  for (Index id = 0; id < dictionary.size[0]; ++id) {
+    const Byte* word = dictionary.bytes.data + dictionary.offsets[id];
+    const Index size = dictionary.offsets[id + 1] - dictionary.offsets[id];
+    const Key key = key_of(word, size);
+    *table.probe(table.home(key), key, word, size) = {key.low, key.high, Id(id + 1)};
+  }
+}
+
+// `cursor` holds the text, the byte and the number of ids reached, so that a call can go on after
+// Python has grown the dictionary or the alphabet.
+template <Isa>
+Index find_words(Span<const Index> offsets, Span<const Byte> text, Alphabet alphabet,
+                 Dictionary dictionary, bool grow, Span<Index> cursor, Span<Id> ids,
+                 Span<Index> ends, Matrix<Index> spans) {
+  Tokeniser tokeniser(text, alphabet, dictionary, grow, ids, cursor[2], spans);
+  Index i = cursor[0], at = cursor[1];
+  for (; i < ends.size; ++i) {
+    at = tokeniser.read({text.data, offsets[i], offsets[i + 1]}, at);
+    if (tokeniser.status() != kDone) break;
+    ends[i] = tokeniser.n_ids();
+  }
+  tokeniser.look_up_waiting();
+  cursor[0] = i, cursor[1] = at, cursor[2] = tokeniser.n_ids();
+  return tokeniser.status();
+}
+
+EMOFAST_EMIT(index_words);
+EMOFAST_EMIT(find_words);
+
+}  // namespace emofast

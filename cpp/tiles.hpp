@@ -1,0 +1,99 @@
+// The two inner loops of all the matrix kernels: a sparse row times a dense matrix, and a small
+// dense product whose sums stay in registers.
+#pragma once
+
+#include "simd.hpp"
+
+namespace emofast {
+namespace {
+
+constexpr Index kTileRows = 64;
+constexpr int kSumRegisters = kVectorBytes == 64 ? 16 : 8;
+
+// Calls body<V>() with the widest vector that a row fills. Eight floats are half of AVX-512's.
+template <class T, class Body>
+EMOFAST_INLINE auto with_vector(Index width, Body body) {
+  if constexpr (kVectorBytes > 8 * sizeof(T))
+    if (width * sizeof(T) % kVectorBytes) return body.template operator()<Vector<T, 32>>();
+  return body.template operator()<Vector<T>>();
+}
+
+// Calls body<n>(column) for panels of n <= most vectors that cover columns [column, width).
+template <class V, int most, class Body>
+EMOFAST_INLINE void for_panels(Index column, Index width, Body body) {
+  for (; column + most * kLanes<V> <= width; column += most * kLanes<V>)
+    body.template operator()<most>(column);
+  if constexpr (most > 1) for_panels<V, most - 1>(column, width, body);
+}
+
+// Asks for the dense row that a later nonzero will need: those reads miss the cache.
+template <class T>
+EMOFAST_INLINE void prefetch_row(const Csr<T>& x, Index at, const T* dense, Index stride,
+                                 Index width) {
+  constexpr Index kAhead = 24;
+  const T* row = dense + x.indices[smaller(at + kAhead, x.indices.size - 1)] * stride;
+  for (Index c = 0; c < width; c += 64 / sizeof(T)) __builtin_prefetch(row + c);
+}
+
+// out = x[begin:end] * dense
+template <class V, class T>
+void gather_rows(const Csr<T> x, Index begin, Index end, const Matrix<const T> dense, T* out) {
+  for_panels<V, 8>(0, dense.width, [&]<int n>(Index column) {
+    for (Index row = begin; row < end; ++row) {
+      V sums[n] = {};
+      for (Index at = x.indptr[row], stop = x.indptr[row + 1]; at < stop; ++at) {
+        prefetch_row(x, at, dense.data + column, dense.width, n * kLanes<V>);
+        const T* from = dense[x.indices[at]] + column;
+        EMOFAST_UNROLL for (int i = 0; i < n; ++i) {
+          sums[i] += x.data[at] * load<V>(from + i * kLanes<V>);
+        }
+      }
+      T* to = out + (row - begin) * dense.width + column;
+      EMOFAST_UNROLL for (int i = 0; i < n; ++i) store(to + i * kLanes<V>, sums[i]);
+    }
+  });
+}
+
+// A dense operand that may be read transposed: entry (i, j) is data[i * down + j * across].
+template <class T>
+struct Strided {
+  const T* data;
+  Index down, across;
+};
+
+// sums += a[:rows, :depth] * b[:depth, :n vectors]. The rows share each load of b.
+template <class V, int rows, int n, class T>
+EMOFAST_INLINE void accumulate(V (&sums)[rows][n], Strided<T> a, const T* b, Index b_stride,
+                               Index depth) {
+  for (Index d = 0; d < depth; ++d) {
+    V right[n];
+    EMOFAST_UNROLL for (int i = 0; i < n; ++i) right[i] = load<V>(b + d * b_stride + i * kLanes<V>);
+    EMOFAST_UNROLL for (int r = 0; r < rows; ++r) {
+      const T left = a.data[r * a.down + d * a.across];
+      EMOFAST_UNROLL for (int i = 0; i < n; ++i) sums[r][i] += left * right[i];
+    }
+  }
+}
+
+// out[:rows, first:] = a[:rows, :depth] * b[:depth, first:], or += with `add`. Eight divides
+// `rows`; b and out are `width` wide.
+template <class V, class T>
+void product(Strided<T> a, const T* b, Index rows, Index depth, Index width, bool add, T* out,
+             Index first = 0) {
+  for_panels<V, kSumRegisters / 4>(first, width, [&]<int n>(Index column) {
+    constexpr int height = 8 * n <= kSumRegisters ? 8 : 4;
+    for (Index row = 0; row < rows; row += height) {
+      V sums[height][n] = {};
+      accumulate(sums, {a.data + row * a.down, a.down, a.across}, b + column, width, depth);
+      EMOFAST_UNROLL for (int r = 0; r < height; ++r) {
+        EMOFAST_UNROLL for (int i = 0; i < n; ++i) {
+          T* to = out + (row + r) * width + column + i * kLanes<V>;
+          store(to, add ? sums[r][i] + load<V>(to) : sums[r][i]);
+        }
+      }
+    }
+  });
+}
+
+}  // namespace
+}  // namespace emofast

@@ -1,0 +1,128 @@
+from emofast._kernels.arrays import (
+    Alphabet,
+    Array,
+    Bytes,
+    Csr,
+    Dictionary,
+    Floats,
+    Ids,
+    Offsets,
+    Phrases,
+)
+
+INSTRUCTION_SET: str
+
+def pack_strings(strings: list[object], begin: int, offsets: Offsets, text: Bytes) -> int:
+    """Encode strings[begin:] from offsets[0] on. Stop at a non-string or when full; say how many."""
+
+def index_words(dictionary: Dictionary) -> None:
+    """Fill the dictionary's empty slots from its words."""
+
+def find_words(
+    offsets: Offsets,
+    text: Bytes,
+    alphabet: Alphabet,
+    dictionary: Dictionary,
+    grow: bool,
+    cursor: Offsets,
+    ids: Ids,
+    ends: Offsets,
+    spans: Offsets,
+) -> int:
+    """Write each word's id, where each text's ids end and, unless `spans` is empty, their bytes.
+
+    Returns -1 when done, -2 when the dictionary must grow, or a code point to describe.
+    """
+
+def count_terms(
+    ids: Ids, ends: Offsets, term_of: Ids, n_terms: int, row_ends: Offsets, terms: Ids, counts: Ids
+) -> int:
+    """Write each text's sorted terms and their counts, without term -1; return how many."""
+
+def weigh_words(
+    ids: Ids, ends: Offsets, phrases: Phrases, roles: Bytes, effects: Floats, weights: Floats
+) -> None:
+    """Replace words by their longest phrase, and weigh each; a negated one's weight is negative."""
+
+def sum_words(
+    ids: Ids, weights: Floats, ends: Offsets, table: Floats, negation: Floats, sums: Floats
+) -> None:
+    """Sum each text's weighted rows of the table, the negated ones through `negation`."""
+
+def label_texts(
+    sums: Floats,
+    column_of: Ids,
+    softmax: bool,
+    neutral: bool,
+    threshold: float,
+    columns: Floats,
+    matched: Ids,
+    labels: Ids,
+) -> None:
+    """Write the merged scores, the three norms (0 for none) and the label (-1 for none)."""
+
+def inspect_rows(indptr: Offsets, indices: Ids, n_columns: int, begin: int, end: int) -> int:
+    """Return 2 if an index is out of range, else 1 if a row repeats one, else 0."""
+
+def count_columns(indices: Ids, counts: Offsets) -> None:
+    """Add each column's number of entries to `counts`."""
+
+def scatter_rows(x: Csr, cursors: Offsets, indices: Ids, data: Array, begin: int, end: int) -> None:
+    """Append each entry to its column in the transpose."""
+
+def sum_entropy(x: Csr, sums: Array, begin: int, end: int) -> None:
+    """Add tf and tf ln tf to each term's pair of sums."""
+
+def weigh_rows(
+    x: Csr, local: int, global_weights: Array, norm: int, out: Array, begin: int, end: int
+) -> None:
+    """out = local(x) * global_weights, over each row's 1- or 2-norm unless `norm` is 0."""
+
+def update_mu(
+    x: Csr, own: Array, other: Array, gram: Array, l1: float, own_gram: Array, begin: int, end: int
+) -> None:
+    """own *= (x other) / (own gram + l1); add the upper triangle of own' own to `own_gram`."""
+
+def update_cd(
+    x: Csr,
+    own: Array,
+    other: Array,
+    gram: Array,
+    l1: float,
+    order: Ids,
+    sweeps: int,
+    own_gram: Array,
+    begin: int,
+    end: int,
+) -> float:
+    """As update_mu, by coordinate descent. Returns the 1-norm of the projected gradients."""
+
+def update_kl(
+    x: Csr,
+    own: Array,
+    other: Array,
+    scale: Array,
+    divisor: Array,
+    l2: float,
+    least_dot: float,
+    least_value: float,
+    out: Array,
+    totals: Array,
+    begin: int,
+    end: int,
+) -> None:
+    """With w = own * scale, out = w * ((x / (w other')) other) / (divisor + l2 w); sum its columns."""
+
+def sum_fit(
+    x: Csr, own: Array, other: Array, logarithm: bool, least_dot: float, begin: int, end: int
+) -> float:
+    """The sum over stored entries of x * (own other'), or of x * ln(own other')."""
+
+def multiply(x: Csr, dense: Array, out: Array, begin: int, end: int) -> None:
+    """out = x dense"""
+
+def project(basis: Array, block: Array, out: Array, begin: int, end: int) -> None:
+    """out += basis' block, where `basis` is a stack of blocks."""
+
+def combine(basis: Array, weights: Array, add: bool, out: Array, begin: int, end: int) -> None:
+    """out = basis weights, or += with `add`."""

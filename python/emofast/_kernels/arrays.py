@@ -1,0 +1,39 @@
+"""The tuples of plain arrays that kernels take; cpp/arrays.hpp has the same four."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Bytes = NDArray[np.uint8]
+Ids = NDArray[np.int32]
+Offsets = NDArray[np.int64]
+Floats = NDArray[np.float32]
+
+
+class Csr(NamedTuple):
+    indptr: Offsets
+    indices: Ids
+    data: Array
+
+
+class Alphabet(NamedTuple):
+    characters: NDArray[np.uint64]
+    shortest: int
+    longest: int
+    informal: bool
+
+
+class Dictionary(NamedTuple):
+    slots: NDArray[np.uint32]
+    offsets: Offsets
+    bytes: Bytes
+    size: Offsets  # one number, which find_words raises
+    names_end: int
+
+
+class Phrases(NamedTuple):
+    filter: Bytes
+    buckets: Ids
+    steps: Ids

@@ -1,0 +1,76 @@
+"""Dense matrices as kernels want them: aligned, and padded with zeros to whole vectors and tiles."""
+
+import math
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from emofast._kernels.arrays import Array
+from emofast._kernels.pool import parallel_map
+
+TILE_ROWS = 64
+_CACHE_LINE = 64
+_BLOCK_ENTRIES = 1 << 19
+
+Block = tuple[int, int]
+
+
+def round_up(size: int, multiple: int) -> int:
+    return -(-size // multiple) * multiple
+
+
+def padded_width(columns: int, dtype: DTypeLike) -> int:
+    """Eight columns, or else whole cache lines."""
+    return 8 if columns <= 8 else round_up(columns, _CACHE_LINE // np.dtype(dtype).itemsize)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
+def zero_factor(rows: int, columns: int, dtype: DTypeLike) -> Array:
+    return aligned_zeros((round_up(rows, TILE_ROWS), padded_width(columns, dtype)), dtype)
+
+
+def dense_blocks(rows: int, width: int) -> list[Block]:
+    """Ranges of rows that are worth a task each, and the same for any number of threads."""
+    step = round_up(max(_BLOCK_ENTRIES // width, 1), TILE_ROWS)
+    return [(begin, min(begin + step, rows)) for begin in range(0, rows, step)]
+
+
+def _copy(source: Array, target: Array) -> None:
+    def copy_block(block: Block) -> None:
+        target[slice(*block)] = source[slice(*block)]
+
+    parallel_map(copy_block, dense_blocks(*source.shape))
+
+
+def pad(matrix: Array, dtype: DTypeLike | None = None) -> Array:
+    """A padded copy."""
+    rows, columns = matrix.shape
+    factor = zero_factor(rows, columns, dtype or matrix.dtype)
+    _copy(matrix, factor[:rows, :columns])
+    return factor
+
+
+def unpad(factor: Array, rows: int, columns: int) -> Array:
+    """The contiguous matrix inside a padded one; a view, if only rows were added."""
+    if columns == factor.shape[1]:
+        return factor[:rows]
+    matrix = np.empty((rows, columns), factor.dtype)
+    _copy(factor[:rows, :columns], matrix)
+    return matrix
+
+
+def transpose(factor: Array, rows: int, columns: int) -> Array:
+    """The contiguous transpose of the matrix inside a padded one."""
+    matrix = np.empty((columns, rows), factor.dtype)
+
+    def copy_block(block: Block) -> None:
+        matrix[:, slice(*block)] = factor[slice(*block), :columns].T
+
+    parallel_map(copy_block, dense_blocks(rows, 8 * columns))  # small enough for the cache
+    return matrix

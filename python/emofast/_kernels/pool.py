@@ -1,0 +1,87 @@
+"""The one thread pool. Kernels release the GIL, so Python threads run them side by side.
+
+OpenMP would hang a forked child; this pool is simply made anew there.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from numbers import Integral
+from typing import TypeVar
+
+from emofast.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_MOST_THREADS = 256
+_requested: ContextVar[int | None] = ContextVar("n_jobs", default=None)
+_executor: ThreadPoolExecutor
+
+
+def _start() -> None:
+    global _executor
+    _executor = ThreadPoolExecutor(_MOST_THREADS, "emofast")
+
+
+_start()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_start)
+
+
+def thread_count(n_jobs: int | None = None) -> int:
+    """How many threads to use. As in joblib, -1 means one per CPU and -2 one fewer."""
+    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if n_jobs is None:
+        n_jobs = _requested.get()
+    if n_jobs is None:
+        settings = (os.environ.get(name, "") for name in ("EMOFAST_NUM_THREADS", "OMP_NUM_THREADS"))
+        n_jobs = next((int(text) for text in settings if text.isdecimal() and int(text)), cpus)
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise InputError(f"n_jobs is {n_jobs!r}. Give a number of threads, or -1 for all CPUs.")
+    return min(n_jobs if n_jobs > 0 else max(cpus + 1 + n_jobs, 1), _MOST_THREADS)
+
+
+@contextmanager
+def threads(n_jobs: int | None) -> Iterator[None]:
+    """Make `n_jobs` the default for the kernels that this thread starts."""
+    token = _requested.set(thread_count(n_jobs))
+    try:
+        yield
+    finally:
+        _requested.reset(token)
+
+
+def parallel_map(
+    function: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None = None
+) -> list[Result]:
+    """The results in the items' order, so that adding them up does not depend on the threads.
+
+    The caller works too. That saves a hand-over, lets calls nest, and lets Ctrl-C through.
+    """
+    if len(items) < 2 or (n_threads := min(thread_count(n_jobs), len(items))) == 1:
+        return [function(item) for item in items]
+    results: dict[int, Result] = {}
+    waiting = list(enumerate(items))[::-1]
+
+    def work() -> None:
+        try:
+            while True:
+                try:
+                    position, item = waiting.pop()
+                except IndexError:
+                    return
+                results[position] = function(item)
+        finally:
+            waiting.clear()
+
+    helpers = [_executor.submit(work) for _ in range(n_threads - 1)]
+    try:
+        work()
+    finally:
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return [results[position] for position in range(len(items))]

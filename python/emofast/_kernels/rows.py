@@ -1,0 +1,101 @@
+"""A sparse matrix as kernels want it: CSR, padded to whole tiles, and cut into blocks of rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from emofast._kernels import kernels
+from emofast._kernels.arrays import Array, Csr, Ids, Offsets
+from emofast._kernels.layout import TILE_ROWS, Block, round_up, zero_factor
+from emofast._kernels.pool import parallel_map
+
+Result = TypeVar("Result")
+
+# About half a millisecond: long beside the cost of a task, short beside a pass.
+_BLOCK_WORK = 1 << 23
+_MOST_PARTS = 8
+
+
+@dataclass(frozen=True)
+class SparseRows:
+    """Valid CSR arrays with no duplicate entries. They may be the caller's, and are only read."""
+
+    csr: Csr
+    shape: tuple[int, int]
+
+    @classmethod
+    def of(cls, indptr: Array, indices: Ids, data: Array, n_columns: int) -> "SparseRows":
+        n_rows = len(indptr) - 1
+        padded = np.full(round_up(n_rows, TILE_ROWS) + 1, indptr[-1], np.int64)
+        padded[: n_rows + 1] = indptr
+        return cls(Csr(padded, indices, data), (n_rows, n_columns))
+
+    @property
+    def dtype(self) -> np.dtype[np.generic]:
+        return self.csr.data.dtype
+
+    def with_data(self, data: Array) -> "SparseRows":
+        return SparseRows(self.csr._replace(data=data), self.shape)
+
+    def slice(self, begin: int, end: int) -> "SparseRows":
+        """The rows of one block, as a matrix."""
+        indptr, indices, data = self.csr
+        first, last = indptr[begin], indptr[end]
+        csr = Csr(indptr[begin : end + 1] - first, indices[first:last], data[first:last])
+        return SparseRows(csr, (end - begin, self.shape[1]))
+
+    def _cut(self, row_cost: int, count: Callable[[int], int]) -> list[Block]:
+        """Blocks of equal cost. They depend on the matrix alone, and so do sums over them."""
+        n_rows = len(self.csr.indptr) - 1
+        n_blocks = count(len(self.csr.indices) + row_cost * n_rows)
+        if n_blocks < 2:
+            return [(0, n_rows)]
+        cost = self.csr.indptr[::TILE_ROWS] + row_cost * np.arange(0, n_rows + 1, TILE_ROWS)
+        edges = cost.searchsorted(np.linspace(0, cost[-1], n_blocks + 1)) * TILE_ROWS
+        return [(begin, end) for begin, end in pairwise(edges.tolist()) if begin < end]
+
+    def blocks(self, width: int = 0) -> list[Block]:
+        """Blocks for a pass against a dense factor of this width."""
+        return self._cut(2 + width // 8, lambda cost: cost * max(width, 32) // _BLOCK_WORK)
+
+    def parts(self) -> list[Block]:
+        """A few blocks, for a pass in which each keeps its own sums per column."""
+        entries = max(8 * self.shape[1], 1 << 17)
+        return self._cut(1, lambda cost: min(cost // entries // 2 * 2, _MOST_PARTS))
+
+    def map(self, function: Callable[[int, int], Result], width: int = 0) -> list[Result]:
+        return parallel_map(lambda block: function(*block), self.blocks(width))
+
+    def multiply(self, dense: Array, out: Array | None = None) -> Array:
+        """This matrix times a padded one."""
+        width = dense.shape[1]
+        product = zero_factor(self.shape[0], width, dense.dtype) if out is None else out
+        self.map(lambda *rows: kernels.multiply(self.csr, dense, product, *rows), width)
+        return product
+
+    def count_columns(self) -> Offsets:
+        """The entries per column: a row of counts for each of `parts`."""
+        indptr, indices, _ = self.csr
+        parts = self.parts()
+        counts = np.zeros((len(parts), self.shape[1]), np.int64)
+
+        def count(part: int) -> None:
+            begin, end = parts[part]
+            kernels.count_columns(indices[indptr[begin] : indptr[end]], counts[part])
+
+        parallel_map(count, range(len(parts)))
+        return counts
+
+    def transposed(self) -> "SparseRows":
+        parts, counts = self.parts(), self.count_columns()
+        indptr = np.concatenate([[0], counts.sum(axis=0).cumsum()])
+        cursors = indptr[:-1] + counts.cumsum(axis=0) - counts
+        indices, data = np.empty_like(self.csr.indices), np.empty_like(self.csr.data)
+        parallel_map(
+            lambda part: kernels.scatter_rows(self.csr, cursors[part], indices, data, *parts[part]),
+            range(len(parts)),
+        )
+        return SparseRows.of(indptr, indices, data, self.shape[0])

@@ -1,0 +1,141 @@
+"""Non-negative matrix factorisation as a scikit-learn estimator."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn import config_context, decomposition
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
+
+from emofast._kernels.arrays import Array, Ids
+from emofast._kernels.blas import serial_blas
+from emofast._kernels.layout import pad, transpose, unpad
+from emofast._kernels.routing import accelerated
+from emofast._kernels.validation import checked_csr, private_copy, rows_of
+from emofast.decomposition import nmf_solvers
+from emofast.decomposition.corpus import Block
+from emofast.decomposition.half_steps import Penalty
+from emofast.decomposition.nndsvd import nonnegative_part, sign_squares, signed_scales
+from emofast.decomposition.singular import randomized_svd
+
+# Taken now, because emofast.accel puts the methods below in their place.
+_stock_fit_transform = decomposition.NMF.fit_transform
+_stock_transform = decomposition.NMF.transform
+
+_FLOATS = [np.float64, np.float32]
+_KL = ("kullback-leibler", 1)
+
+
+def _obstacle(nmf: Any, X: Any) -> str | None:
+    if not sparse.issparse(X):
+        return "the input is dense"
+    if nmf.beta_loss not in ("frobenius", 2, *_KL):
+        return f"there is no kernel for beta_loss={nmf.beta_loss!r}"
+    return "verbose is set" if nmf.verbose else None
+
+
+def _nndsvd(nmf: Any, block: Block) -> tuple[Array, Array] | None:
+    """The start that scikit-learn makes, from its draws; None where it must make it itself."""
+    k, (n_documents, n_terms) = nmf._n_components, block.shape
+    if nmf.init not in (None, "nndsvd", "nndsvda", "nndsvdar") or k == "auto":
+        return None
+    n_iter = 7 if k < 0.1 * min(block.shape) else 4
+    random_state = check_random_state(nmf.random_state)
+    found = randomized_svd(block.by_document, block.by_term, k, 10, n_iter, random_state)
+    if not found:
+        return None
+    left, values, right = found
+    scales = signed_scales(sign_squares(left, k), values, sign_squares(right, k))
+    mean = block.by_document.csr.data.sum(dtype=np.float64) / n_documents / n_terms
+    fill = float(mean) if nmf.init in (None, "nndsvda") else 0.0
+    documents = nonnegative_part(left, n_documents, scales[0], fill)
+    terms = nonnegative_part(right, n_terms, scales[1], fill)
+    if nmf.init == "nndsvdar":
+        random_state = check_random_state(nmf.random_state)
+        for factor in documents[:n_documents, :k], terms[:n_terms, :k].T:
+            zeros = factor == 0
+            factor[zeros] = np.abs(mean / 100 * random_state.standard_normal(zeros.sum()))
+    return documents, terms
+
+
+def _solve(nmf: Any, X: Any, W: Any, H: Any, update_terms: bool) -> tuple[Block, Array, int]:
+    """Start and fit. Returns the block with its documents' factor, the terms', and the steps."""
+    nmf._check_params(X)
+    block = Block(rows_of(X))
+    start = _nndsvd(nmf, block) if W is None and H is None else None
+    if start is None:
+        with config_context(assume_finite=True):
+            W, H = nmf._check_w_h(X, W, H, update_terms)
+        if W.shape[1] != len(H):
+            raise ValueError(f"W has {W.shape[1]} components, but H has {len(H)}.")
+        start = pad(W, X.dtype), pad(H.T, X.dtype)
+    (block.documents, terms), k = start, nmf._n_components
+
+    l1_documents, l1_terms, l2_documents, l2_terms = map(float, nmf._compute_regularization(X))
+    penalties = Penalty(l1_documents, l2_documents), Penalty(l1_terms, l2_terms)
+    settings = nmf_solvers.Settings(nmf.max_iter, nmf.tol, *penalties, update_terms)
+    if nmf.solver == "cd":
+        random_state = check_random_state(nmf.random_state) if nmf.shuffle else None
+
+        def next_order() -> Ids:
+            return (random_state.permutation(k) if random_state else np.arange(k)).astype(np.int32)
+
+        n_iter = nmf_solvers.coordinate_descent(block, terms, settings, next_order)
+    elif nmf.beta_loss in _KL:
+        n_iter = nmf_solvers.multiplicative_kl(block, terms, settings)
+    else:
+        n_iter = nmf_solvers.multiplicative_frobenius(block, terms, settings)
+    if n_iter == nmf.max_iter and nmf.tol > 0:
+        message = (
+            f"Maximum number of iterations {n_iter} reached. Increase it to improve convergence."
+        )
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)
+    return block, terms, n_iter
+
+
+class NMF(decomposition.NMF):
+    """`sklearn.decomposition.NMF`, on emofast's kernels.
+
+    It takes the same parameters, has the same attributes and, from the same `random_state`,
+    follows the same iterates up to rounding. Dense input, and losses other than Frobenius and
+    Kullback-Leibler, run in scikit-learn.
+
+    Examples
+    --------
+    >>> from scipy.sparse import csr_array
+    >>> from emofast import NMF
+    >>> NMF(1).fit_transform(csr_array([[1.0, 2.0], [2.0, 4.0]])).shape
+    (2, 1)
+    """
+
+    def fit_transform(self, X: Any, y: Any = None, W: Any = None, H: Any = None) -> Any:
+        """Factorise X, and return the documents' factor. W and H start ``init="custom"``."""
+        self._validate_params()
+        X = checked_csr(X)
+        if not accelerated(self, "fit", _obstacle(self, X)):
+            return _stock_fit_transform(self, private_copy(X), W=W, H=H)
+        X = validate_data(self, X, accept_sparse="csr", dtype=_FLOATS)
+        check_non_negative(X, "NMF (input X)")
+        error = nmf_solvers.kl_error if self.beta_loss in _KL else nmf_solvers.frobenius_error
+        with serial_blas():
+            block, terms, self.n_iter_ = _solve(self, X, W, H, update_terms=True)
+            self.reconstruction_err_ = error(block, terms)
+        self.n_components_ = self._n_components
+        self.components_ = transpose(terms, X.shape[1], self.n_components_)
+        return unpad(block.documents, X.shape[0], self.n_components_)
+
+    def transform(self, X: Any) -> Any:
+        """The documents' factor of X, with the components held fixed."""
+        check_is_fitted(self)
+        X = checked_csr(X)
+        if not accelerated(self, "transform", _obstacle(self, X)):
+            return _stock_transform(self, private_copy(X))
+        X = validate_data(
+            self, X, accept_sparse="csr", dtype=_FLOATS, reset=False, ensure_non_negative=True
+        )
+        with serial_blas():
+            block, _, _ = _solve(self, X, None, self.components_, update_terms=False)
+        return unpad(block.documents, X.shape[0], len(self.components_))

@@ -1,0 +1,158 @@
+"""Truncated SVD as a scikit-learn estimator."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn import decomposition
+from sklearn.utils import check_random_state
+from sklearn.utils._param_validation import StrOptions
+from sklearn.utils.sparsefuncs import mean_variance_axis
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from emofast._kernels.arrays import Array
+from emofast._kernels.blas import serial_blas
+from emofast._kernels.layout import pad, transpose
+from emofast._kernels.routing import accelerated
+from emofast._kernels.rows import SparseRows
+from emofast._kernels.validation import checked_csr, private_copy, rows_of
+from emofast.decomposition.singular import DenseRows, lanczos_components, randomized_svd
+from emofast.decomposition.tall import sum_in_pieces
+
+# Taken now, because emofast.accel puts the methods below in their place.
+_stock_fit_transform = decomposition.TruncatedSVD.fit_transform
+_stock_transform = decomposition.TruncatedSVD.transform
+
+
+def _reduce(rows: SparseRows, components: Array) -> Array:
+    """X V, block by block, so that the padded product is never held whole."""
+    vectors = pad(components.T, np.result_type(rows.dtype, components.dtype))
+    rows = rows.with_data(rows.csr.data.astype(vectors.dtype, copy=False))
+    reduced = np.empty((rows.shape[0], len(components)), vectors.dtype)
+
+    def reduce_block(begin: int, end: int) -> None:
+        part = rows.slice(begin, end).multiply(vectors)
+        reduced[begin:end] = part[: len(reduced) - begin, : len(components)]
+
+    rows.map(reduce_block, 4 * vectors.shape[1])
+    return reduced
+
+
+def _column_moments(matrix: Array) -> tuple[Array, Array]:
+    """Each column's norm and variance, summed in float64."""
+    origin = matrix[0].astype(np.float64)  # near the mean, so that the variance does not cancel
+
+    def sums(part: Array) -> list[Array]:
+        part = part - origin
+        return [np.einsum("ij->j", part), np.einsum("ij,ij->j", part, part)]
+
+    offset, square = sum_in_pieces(matrix, sums) / len(matrix)
+    variance = np.maximum(square - offset**2, 0)
+    return np.sqrt(len(matrix) * (variance + (origin + offset) ** 2)), variance
+
+
+def _find_components(svd: Any, X: Any) -> tuple[Array, Array | None] | None:
+    """The right singular vectors as a padded block, and the singular values if they are known."""
+    k, random_state = svd.n_components, check_random_state(svd.random_state)
+    if k > X.shape[1]:
+        raise ValueError(f"n_components({k}) must be <= n_features({X.shape[1]}).")
+    if svd.algorithm == "lanczos":
+        seed = random_state.randint(np.iinfo(np.int32).max)
+        if not sparse.issparse(X):
+            return lanczos_components(DenseRows(X), k, svd.tol, seed), None
+        with serial_blas():
+            return lanczos_components(rows_of(X), k, svd.tol, seed), None
+    rows = rows_of(X)
+    with serial_blas():
+        found = randomized_svd(
+            rows, rows.transposed(), k, svd.n_oversamples, svd.n_iter, random_state
+        )
+    return found and (found[2], found[1])
+
+
+def _obstacle(svd: Any, X: Any) -> str | None:
+    if svd.algorithm == "arpack":
+        return "it asks for ARPACK"
+    return None if svd.algorithm == "lanczos" or sparse.issparse(X) else "the input is dense"
+
+
+class TruncatedSVD(decomposition.TruncatedSVD):
+    """Latent semantic analysis: `sklearn.decomposition.TruncatedSVD`, on emofast's kernels.
+
+    It takes the same parameters and has the same attributes. It adds ``algorithm="lanczos"`` and
+    defaults to it, which is exact where ``"randomized"`` is a few percent off. Lanczos stops when
+    each residual is below `tol` times its eigenvalue; 0 stands for 2e-3 in float32 and 1e-5 in
+    float64. A singular value's error is about the square of that.
+
+    Examples
+    --------
+    >>> from emofast import TruncatedSVD
+    >>> TruncatedSVD(2).fit([[3, 0, 0], [0, 2, 0], [0, 0, 1]]).singular_values_.round(6)
+    array([3., 2.])
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **decomposition.TruncatedSVD._parameter_constraints,
+        "algorithm": [StrOptions({"arpack", "lanczos", "randomized"})],
+    }
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        algorithm: str = "lanczos",
+        n_iter: int = 5,
+        n_oversamples: int = 10,
+        power_iteration_normalizer: str = "auto",
+        random_state: Any = None,
+        tol: float = 0.0,
+    ) -> None:
+        super().__init__(
+            n_components,
+            algorithm=algorithm,
+            n_iter=n_iter,
+            n_oversamples=n_oversamples,
+            power_iteration_normalizer=power_iteration_normalizer,
+            random_state=random_state,
+            tol=tol,
+        )
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Find the components of X, and return X in their terms."""
+        self._validate_params()
+        X, found = checked_csr(X), None
+        if not (obstacle := _obstacle(self, X)):
+            X = validate_data(
+                self, X, accept_sparse="csr", dtype=[np.float64, np.float32], ensure_min_features=2
+            )
+            found = _find_components(self, X)
+            obstacle = None if found else "the matrix is small or badly conditioned"
+        if not accelerated(self, "fit", obstacle) or not found:
+            return _stock_fit_transform(self, private_copy(X))
+
+        vectors, values = found
+        components = transpose(vectors, X.shape[1], self.n_components)
+        components[components.max(axis=1) < -components.min(axis=1)] *= -1
+        if sparse.issparse(X):
+            reduced = _reduce(rows_of(X), components)
+            total_variance = mean_variance_axis(X, axis=0)[1].sum()
+        else:
+            reduced, total_variance = X @ components.T, X.var(axis=0).sum()
+        norms, variances = _column_moments(reduced)
+        # Equal singular values may differ by rounding, the wrong way round.
+        values = np.sort(norms)[::-1] if values is None else values
+        self.components_ = components
+        self.singular_values_ = values.astype(X.dtype)
+        self.explained_variance_ = variances.astype(X.dtype)
+        self.explained_variance_ratio_ = self.explained_variance_ / (total_variance or 1)
+        return reduced
+
+    def transform(self, X: Any) -> Any:
+        """X in terms of the components."""
+        check_is_fitted(self)
+        X = checked_csr(X)
+        obstacle = None if sparse.issparse(X) else "the input is dense"
+        if not accelerated(self, "transform", obstacle):
+            return _stock_transform(self, X)
+        X = validate_data(self, X, accept_sparse="csr", reset=False)
+        return _reduce(rows_of(X), self.components_)

@@ -1,0 +1,101 @@
+"""Linear algebra on tall, padded blocks of vectors. A basis is one block or a stack of them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from emofast._kernels import kernels
+from emofast._kernels.arrays import Array
+from emofast._kernels.layout import Block, dense_blocks, padded_width, zero_factor
+from emofast._kernels.pool import parallel_map
+
+# Scaling a block by more than the root of this would show in its orthogonality.
+_WELL_CONDITIONED = 1e-2
+_MOST_PASSES = 8
+
+
+def sum_in_pieces(array: Array, function: Callable[[Array], Any]) -> Array:
+    """The sum of a function over runs of rows that fit the cache, in float64."""
+    blocks = dense_blocks(len(array), 4 * array[:1].size or 1)
+    pieces = parallel_map(lambda rows: function(array[slice(*rows)]), blocks)
+    total: Array = np.sum(pieces, axis=0, dtype=np.float64)
+    return total
+
+
+def column_sums(factor: Array) -> Array:
+    return sum_in_pieces(factor, lambda part: np.einsum("ij->j", part, dtype=np.float64))
+
+
+def _stacked(basis: Array) -> Array:
+    return basis if basis.ndim == 3 else basis[np.newaxis]
+
+
+def _blocks(stack: Array, width: int) -> list[Block]:
+    return dense_blocks(stack.shape[1], max(len(stack) * stack.shape[2] // 2, width))
+
+
+def project(basis: Array, block: Array) -> Array:
+    """basis' block, in float64."""
+    stack, width = _stacked(basis), block.shape[1]
+
+    def partial(rows: Block) -> Array:
+        out = np.zeros((len(stack) * stack.shape[2], width), block.dtype)
+        kernels.project(stack, block, out, *rows)
+        return out
+
+    total: Array = np.sum(parallel_map(partial, _blocks(stack, width)), axis=0, dtype=np.float64)
+    return total
+
+
+def combine(basis: Array, weights: Array, out: Array | None = None, add: bool = False) -> Array:
+    """basis @ weights, written or added to `out`, which may be a block of the basis."""
+    stack = _stacked(basis)
+    result = zero_factor(stack.shape[1], weights.shape[1], basis.dtype) if out is None else out
+    padded = np.zeros((len(stack) * stack.shape[2], result.shape[1]), basis.dtype)
+    padded[: len(weights), : weights.shape[1]] = weights
+    parallel_map(
+        lambda rows: kernels.combine(stack, padded, add, result, *rows),
+        _blocks(stack, padded_width(weights.shape[1], basis.dtype)),
+    )
+    return result
+
+
+def remove(basis: Array, block: Array) -> Array:
+    """Take the basis's directions out of the block, and return how much of each there was."""
+    overlap = project(basis, block)
+    combine(basis, -overlap, block, add=True)
+    return overlap
+
+
+def orthonormalize(
+    block: Array,
+    shape: tuple[int, int],
+    rng: np.random.Generator,
+    basis: Array | None = None,
+    scale: float = 0.0,
+) -> Array:
+    """Make the block's columns orthonormal in place, and return R such that before = after @ R.
+
+    Each pass divides by the root of the Gram matrix (Stathopoulos and Wu's SVQB). A direction that
+    is mere rounding beside `scale` gives way to a random one, so the block keeps its full rank. It
+    also stays orthogonal to `basis`, as it must be to begin with.
+    """
+    n_rows, width = shape
+    epsilon = float(np.finfo(block.dtype).eps)
+    factor = np.eye(width)
+    for _ in range(_MOST_PASSES):
+        squares, directions = np.linalg.eigh(project(block, block)[:width, :width])
+        lost = np.maximum(squares, squares[-1] * epsilon) <= (8 * epsilon * scale) ** 2
+        lengths = np.sqrt(np.where(lost, 1, np.maximum(squares, squares[-1] * epsilon)))
+        combine(block, directions / lengths, block)
+        factor = np.where(lost, 0, lengths)[:, np.newaxis] * directions.T @ factor
+        if lost.any():
+            noise = rng.standard_normal((n_rows, lost.sum()))
+            block[:n_rows, np.flatnonzero(lost)] = noise / np.sqrt(n_rows)
+        elif squares[0] > _WELL_CONDITIONED * squares[-1]:
+            break
+        if basis is not None:
+            remove(basis, block)
+        scale = np.sqrt(epsilon) / epsilon / 8
+    return factor

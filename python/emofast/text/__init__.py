@@ -1,0 +1,1 @@
+"""From strings to words, to counts, to weights."""

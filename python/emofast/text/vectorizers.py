@@ -1,0 +1,205 @@
+"""scikit-learn's vectorisers, with their three slow private steps on the kernels.
+
+scikit-learn's own `fit_transform` and `transform` still run, with all their checks and warnings.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+from sklearn.feature_extraction import text
+
+from emofast._kernels.arrays import Array
+from emofast._kernels.routing import accelerated
+from emofast._kernels.validation import rows_of
+from emofast.text.alphabet import word_characters
+from emofast.text.counting import DROPPED, Tokens, sort_terms, tokenise
+from emofast.text.ngrams import with_ngrams
+from emofast.text.strings import Packed, text_blocks
+from emofast.text.weighting import TfidfTransformer, in_sklearn_flavour
+
+# Taken now, because emofast.accel puts the methods below in their place.
+_stock = dict(vars(text.CountVectorizer))
+
+_SHORTEST_BY_PATTERN = {
+    r"(?u)\b\w\w+\b": 2,
+    r"\b\w\w+\b": 2,
+    r"(?u)\b\w+\b": 1,
+    r"\b\w+\b": 1,
+    r"\w+": 1,
+}
+_ANALYSIS = ("build_analyzer", "build_tokenizer", "build_preprocessor", "decode", "_word_ngrams")
+_WORTHWHILE_CHARACTERS = 20_000
+_LONGEST_NGRAM = 8
+
+
+@dataclass
+class _PendingVocabulary:
+    """Passes through scikit-learn's steps in place of a dict, which is built once, at the end."""
+
+    tokens: Tokens
+
+
+def _obstacle(vectorizer: Any, documents: Any) -> str | None:
+    if vectorizer.analyzer != "word" or vectorizer.tokenizer is not None:
+        return "only the word analyzer with its own tokenizer has a kernel"
+    if vectorizer.token_pattern not in _SHORTEST_BY_PATTERN:
+        return f"there is no kernel for token_pattern={vectorizer.token_pattern!r}"
+    if not 1 <= vectorizer.ngram_range[0] <= vectorizer.ngram_range[1] <= _LONGEST_NGRAM:
+        return f"there is no kernel for ngram_range={vectorizer.ngram_range}"
+    for name in _ANALYSIS:
+        if getattr(getattr(vectorizer, name), "__func__", None) is not getattr(
+            text.CountVectorizer, name
+        ):
+            return f"{name} is overridden"
+    few = isinstance(documents, list) and len(documents) < 1000
+    if (
+        few
+        and sum(len(d) if isinstance(d, str | bytes) else 1000 for d in documents)
+        < _WORTHWHILE_CHARACTERS
+    ):
+        return None if vectorizer.input != "content" else "the input is too small to gain"
+    return None
+
+
+class _NeedsPython(Exception):
+    """A block holds something other than strings, or a letter whose lower case depends on more."""
+
+
+def _checked(block: Callable[[], Packed], lowercase: bool) -> Packed:
+    try:
+        packed = block()
+    except TypeError as error:
+        raise _NeedsPython from error
+    data = packed.data[packed.offsets[0] : packed.offsets[-1]]
+    if packed.missing is not None:
+        raise _NeedsPython
+    if lowercase and data.max(initial=0) > 127:
+        raw = data.tobytes()
+        if "Σ".encode() in raw or "İ".encode() in raw:
+            raise _NeedsPython
+    return packed
+
+
+def _words(vectorizer: Any, documents: list[Any]) -> Tokens:
+    shortest, lowercase = _SHORTEST_BY_PATTERN[vectorizer.token_pattern], bool(vectorizer.lowercase)
+    if vectorizer.input == "content" and not (vectorizer.preprocessor or vectorizer.strip_accents):
+        try:
+            blocks = [partial(_checked, block, lowercase) for block in text_blocks(documents)]
+            return tokenise(blocks, word_characters(lowercase, shortest))
+        except _NeedsPython:
+            pass
+    preprocess = vectorizer.build_preprocessor()
+    documents = [preprocess(vectorizer.decode(document)) for document in documents]
+    if odd := next(
+        (type(document) for document in documents if not isinstance(document, str)), None
+    ):
+        raise TypeError(f"expected string or bytes-like object, got {odd.__name__!r}")
+    return tokenise(text_blocks(documents), word_characters(False, shortest))
+
+
+def _spelt(terms: pa.Array) -> list[str]:
+    spelt: list[str] = terms.to_numpy(zero_copy_only=False).tolist()
+    return spelt
+
+
+def _matrix(tokens: Tokens, dtype: Any) -> Any:
+    indptr, indices, data = tokens.count(dtype)
+    indptr = indptr.astype(np.int32) if indptr[-1] <= np.iinfo(np.int32).max else indptr
+    matrix = sparse.csr_array((data, indices, indptr), (len(indptr) - 1, len(tokens.terms)))
+    matrix.has_canonical_format = True
+    return in_sklearn_flavour(matrix)
+
+
+def _kept_terms(X: Any, most: float, least: float, limit: int | None) -> Array:
+    if most >= X.shape[0] and least <= 1:
+        kept = np.arange(X.shape[1])
+    else:
+        frequencies = rows_of(X).count_columns().sum(axis=0)
+        kept = np.flatnonzero((frequencies >= least) & (frequencies <= most))
+    if limit is not None and len(kept) > limit:
+        # The sort that scikit-learn makes, on the same values, so that ties fall the same way.
+        totals = np.asarray(X.sum(axis=0)).ravel()[kept]
+        kept = np.sort(kept[(-totals).argsort()[:limit]])
+    return kept
+
+
+class CountVectorizer(text.CountVectorizer):
+    """`sklearn.feature_extraction.text.CountVectorizer`, on emofast's kernels.
+
+    It takes the same parameters and gives the same vocabulary and counts. Character n-grams, a
+    callable analyzer or tokenizer, and most other token patterns run in scikit-learn.
+
+    Examples
+    --------
+    >>> from emofast import CountVectorizer
+    >>> CountVectorizer().fit_transform(["so so glad", "so sad"]).toarray()
+    array([[1, 0, 2],
+           [0, 1, 1]])
+    """
+
+    def _count_vocab(self, raw_documents: Iterable[Any], fixed_vocab: bool) -> Any:
+        if self.input == "content" and not isinstance(raw_documents, list):
+            raw_documents = getattr(raw_documents, "tolist", partial(list, raw_documents))()
+        if not accelerated(
+            self, "transform" if fixed_vocab else "fit", _obstacle(self, raw_documents)
+        ):
+            return _stock["_count_vocab"](self, raw_documents, fixed_vocab)
+        self.build_analyzer()  # for its checks and warnings
+        stop_words = [word for word in self.get_stop_words() or () if isinstance(word, str)]
+        tokens = sort_terms(_words(self, raw_documents), without=stop_words)
+        if self.ngram_range[1] > 1:
+            tokens = with_ngrams(tokens, *self.ngram_range)
+        if fixed_vocab:
+            columns = [self.vocabulary_.get(term, DROPPED) for term in _spelt(tokens.terms)]
+            tokens = tokens.renumbered(np.array(columns, np.int32), pa.nulls(len(self.vocabulary_)))
+            return self.vocabulary_, _matrix(tokens, self.dtype)
+        if not len(tokens.terms):
+            raise ValueError("empty vocabulary; perhaps the documents only contain stop words")
+        return _PendingVocabulary(tokens), _matrix(tokens, self.dtype)
+
+    def _sort_features(self, X: Any, vocabulary: Any) -> Any:
+        is_sorted = isinstance(vocabulary, _PendingVocabulary)
+        return X if is_sorted else _stock["_sort_features"](self, X, vocabulary)
+
+    def _limit_features(
+        self, X: Any, vocabulary: Any, high: Any = None, low: Any = None, limit: Any = None
+    ) -> Any:
+        if not isinstance(vocabulary, _PendingVocabulary):
+            return _stock["_limit_features"](self, X, vocabulary, high, low, limit)
+        kept = _kept_terms(X, high, low, limit)
+        if not len(kept):
+            raise ValueError(
+                "After pruning, no terms remain. Try a lower min_df or a higher max_df."
+            )
+        if len(kept) < X.shape[1]:
+            vocabulary.tokens = vocabulary.tokens.keeping(kept)
+            X = _matrix(vocabulary.tokens, self.dtype)
+            if self.binary:
+                X.data.fill(1)
+        return X
+
+    def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Any:
+        """Learn the vocabulary, and return the documents' counts."""
+        X = _stock["fit_transform"](self, raw_documents, y)
+        if isinstance(self.vocabulary_, _PendingVocabulary):
+            terms = _spelt(self.vocabulary_.tokens.terms)
+            self.vocabulary_ = dict(zip(terms, range(len(terms)), strict=True))
+        return X
+
+
+class TfidfVectorizer(text.TfidfVectorizer, CountVectorizer):
+    """`sklearn.feature_extraction.text.TfidfVectorizer`, on emofast's kernels.
+
+    It takes the same parameters and has the same attributes; see `CountVectorizer`.
+    """
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # scikit-learn makes its own transformer by name; this is the one place to hand it ours.
+        if name == "_tfidf" and type(value) is text.TfidfTransformer:
+            value.__class__ = TfidfTransformer
+        super().__setattr__(name, value)
