@@ -203,6 +203,18 @@ def test_standard_input_to_standard_output(format):
     assert read_table(f"out.{format}").shape == (12, 14)
 
 
+def test_sentences_piped_in_are_rows_and_no_header():
+    piped = "I am happy, truly\nso sad\n"
+    done = subprocess.run([*COMMAND, "-"], input=piped, capture_output=True, check=True, text=True)
+    assert [row["text"] for row in rows_of(done.stdout)] == piped.splitlines()
+
+
+def test_output_that_the_shell_appends_to_the_input_is_refused():
+    with open("in.csv", "ab") as file:
+        assert subprocess.run([*COMMAND, "in.csv"], stdout=file).returncode == 2
+    assert Path("in.csv").read_bytes() == MESSAGES.read_bytes()
+
+
 def test_a_closed_pipe_ends_quietly():
     Path("a.txt").write_text("so happy\n" * 200_000)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

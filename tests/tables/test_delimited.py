@@ -147,7 +147,7 @@ def test_a_file_may_have_no_header(read):
     assert read("hi,1\nho,2\n", header=False) == {"column_1": ["hi", "ho"], "column_2": ["1", "2"]}
 
 
-cells = st.text('ab ,;"\n\ré😭', max_size=8)
+cells = st.text('ab ,;"\n\ré😭\ufeff', max_size=8)
 
 
 @given(

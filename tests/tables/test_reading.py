@@ -63,7 +63,7 @@ def test_json_values_stay_as_written_and_keys_may_come_late(tmp_path, monkeypatc
 
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [('{"text": "cut', "breaks"), ("[1]", "one object"), ('{"a":' + "[" * 10**5, "nested deeper")],
+    [('{"text": "cut', "breaks"), ("[1]", "an array"), ('{"a":' + "[" * 10**5, "nested deeper")],
     ids=["cut", "array", "deep"],
 )
 def test_bad_json_is_named_by_its_line(tmp_path, line, cause):

@@ -1,6 +1,7 @@
 """What a run is asked to do."""
 
-import secrets
+import hashlib
+import os
 import zlib
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -77,7 +78,7 @@ class Request:
         )
         return {
             "the version of emofast": f"{emofast.__version__} {BLOCK_BYTES}",
-            "the input": " ".join(map(_identify, files)),
+            "the input": hashlib.sha256("".join(map(_identify, files)).encode()).hexdigest(),
             "the model": scorer.model.checksum,
             "the options": repr(deciding),
         }
@@ -85,11 +86,11 @@ class Request:
 
 def _identify(source: Source) -> str:
     if source.is_pipe:  # There is no telling what comes through it, so it never matches.
-        return secrets.token_hex()
+        return os.urandom(8).hex()
     status = source.path.stat()
     with source.path.open("rb") as file:
         checksum = zlib.crc32(file.read(_CHECKED_BYTES))
         file.seek(max(status.st_size - _CHECKED_BYTES, 0))
         checksum = zlib.crc32(file.read(), checksum)
     marks = (source.path.resolve(), source.relative, status.st_size, status.st_mtime_ns, checksum)
-    return f"{zlib.crc32(ascii(marks).encode()):08x}"
+    return ascii(marks)

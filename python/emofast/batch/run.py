@@ -50,7 +50,8 @@ def score_files(
     -------
     Summary
     """
-    written = [path for path in (request.output, request.rejects, *request.side_files) if path]
+    output = request.output or Path("/dev/stdout")  # which the shell may have sent to a file
+    written = [path for path in (output, request.rejects, *request.side_files) if path]
     sources = find_sources(request.inputs, request.reading.format, written)
     workers = min(thread_count(request.jobs), MAX_WORKERS)
     scorer = request.scorer()
@@ -164,9 +165,9 @@ def _store(parts: Iterator[Part], target: Target, spool: Spool) -> None:
         for rows in accumulate(map(len, tables)):
             check_sheet_rows(rows)
         tables = chain(spool.replay())
-    with (draft := spool.folder / "draft").open("wb") as file:
+    with spool.draft.open("wb") as file:
         writer.write(tables, target.job.schema, file)
-    spool.finish_output(draft)
+    spool.finish_output(spool.draft)
 
 
 def _stream(parts: Iterator[Part], target: Target, spool: Spool, show: Show | None) -> None:

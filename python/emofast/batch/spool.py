@@ -42,7 +42,7 @@ class Spool:
 
     def __init__(self, folder: Path, fingerprint: dict[str, str], state: Checkpoint) -> None:
         self.folder, self.state, self._fingerprint = folder, state, fingerprint
-        self._rejects = folder / "rejects"
+        self.draft, self._rejects = folder / "draft", folder / "rejects"
         self._next_save = 0.0
 
     @property
@@ -88,6 +88,7 @@ class Spool:
 
     def rejected(self) -> Iterable[pa.Table]:
         """The rows that were set aside."""
+        self._rejects.touch()
         with self._rejects.open("rb") as file:
             while lines := list(islice(file, 1000)):
                 yield text_table(REJECTS_SCHEMA.names, [json.loads(line) for line in lines])
@@ -116,7 +117,7 @@ class Spool:
         summary = state.summary + summary
         self.state = Checkpoint(summary, state.outputs, part.end, part_bytes, reject_bytes)
 
-    def _resume(self) -> bool:
+    def resume(self) -> bool:
         """Take up an earlier run's state, if it left one that its files bear out."""
         try:
             manifest = json.loads((self.folder / "manifest.json").read_text())
@@ -154,9 +155,8 @@ def open_spool(
     with ExitStack() as stack:
         _lock(folder, stack)
         spool = Spool(folder, fingerprint, Checkpoint(blank))
-        if not (resume and spool._resume()):
+        if not (resume and spool.resume()):
             _clear(folder)
-            spool._rejects.touch()
         try:
             yield spool
         except InputError:
@@ -164,6 +164,7 @@ def open_spool(
             raise
         except BaseException:
             with suppress(OSError):  # On a full disk, the last manifest stands.
+                spool.draft.unlink(missing_ok=True)
                 spool.save()
             raise
         _clear(folder)

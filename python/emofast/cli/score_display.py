@@ -71,7 +71,7 @@ class Screen:
         others = [[name] for name in job.kept if name != job.text]
         scores = [added[name] for name in job.scorer.emotions]
         dimensions = [[added[name]] for name in ("valence", "arousal", "dominance")]
-        shown = {job.text, added["emotion"], added.get("evidence")} & cells.keys()
+        shown = {job.text, added["emotion"], added.get("evidence", job.text)} & set(cells)
 
         def width(names: list[str]) -> int:
             longest = (max(len(spell(cell)) for cell in [name, *cells[name]]) for name in names)

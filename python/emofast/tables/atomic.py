@@ -46,6 +46,8 @@ def check_writable(path: Path) -> None:
 
 def publish(finished: Path, target: Path) -> None:
     """Rename a finished file, keeping the permissions of the one it replaces and links to it."""
+    with finished.open("ab") as file:
+        os.fsync(file.fileno())  # or a power cut could leave the name on half a file
     if target.exists():
         shutil.copymode(target, finished)
     finished.replace(target.resolve())

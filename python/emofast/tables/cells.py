@@ -27,6 +27,12 @@ def strings(values: Sequence[str | None]) -> pa.Array:
     return pa.Array.from_buffers(pa.string(), len(values), buffers)
 
 
+def one_string(data: bytes) -> pa.Array:
+    """Bytes as an array of one string, without a copy or a check."""
+    offsets = pa.py_buffer(np.array([0, len(data)], np.int32).data)
+    return pa.Array.from_buffers(pa.string(), 1, [None, offsets, pa.py_buffer(data)])
+
+
 def scalar(value: str | None) -> pa.Scalar:
     """A Python string as an Arrow scalar."""
     return strings([value])[0]
@@ -45,6 +51,14 @@ def offsets_and_bytes(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     _, starts, data = cells.buffers()
     offsets = np.frombuffer(starts, np.int32, len(cells) + 1, 4 * cells.offset)
     return offsets - offsets[0], np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]]
+
+
+def first_bytes(cells: pa.Array) -> np.ndarray:
+    """The first byte of each string, or 0 for an empty one."""
+    offsets, data = offsets_and_bytes(cells)
+    first, filled = np.zeros(len(cells), np.uint8), offsets[:-1] < offsets[1:]
+    first[filled] = data[offsets[:-1][filled]]
+    return first
 
 
 def is_text(kind: pa.DataType) -> bool:

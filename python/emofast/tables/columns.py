@@ -68,7 +68,7 @@ def choose_text_column(
     if len(names) == 1:
         return names[0]
     sample = table.slice(0, _PROSE_SAMPLE)
-    cells = {
+    cells: dict[str, list[str]] = {
         field.name: [cell[:200] for cell in as_text(column).to_pylist() if cell]
         for field, column in zip(sample.schema, sample.columns, strict=True)
         if is_text(field.type)

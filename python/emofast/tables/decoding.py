@@ -3,12 +3,14 @@
 import codecs
 import re
 from collections.abc import Iterator
+from encodings import utf_8
 
 import numpy as np
 import pyarrow as pa
 
 from emofast.errors import InputError
 from emofast.tables import formats
+from emofast.tables.cells import one_string
 from emofast.tables.sources import Stream
 
 _REST_OF_CHARACTER = re.compile(rb"[\x80-\xbf]{0,3}")
@@ -32,9 +34,8 @@ def line_blocks(stream: Stream, encoding: str | None) -> Iterator[tuple[int, byt
             pieces.append(piece)
             following = next(decoded, None)
             end = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
-            if following is None:
-                yield line, b"".join(pieces)
-            elif end:
+            if following is None or end:
+                end = len(piece) if following is None else end
                 block = b"".join([*pieces[:-1], memoryview(piece)[:end]])
                 pieces, size = [piece[end:]], 0
                 yield line, block
@@ -89,14 +90,13 @@ def _detect(piece: bytes, stream: Stream) -> str:
 
 
 def _expects_utf8(decoder: codecs.IncrementalDecoder) -> bool:
-    return isinstance(decoder, codecs.getincrementaldecoder("utf-8")) and not decoder.getstate()[0]
+    return isinstance(decoder, utf_8.IncrementalDecoder) and not decoder.getstate()[0]
 
 
 def _is_utf8(piece: bytes) -> bool:
     """Arrow checks this several times faster than Python decodes."""
-    buffers = [None, pa.py_buffer(np.array([0, len(piece)], np.int32).data), pa.py_buffer(piece)]
     try:
-        pa.Array.from_buffers(pa.string(), 1, buffers).validate(full=True)
+        one_string(piece).validate(full=True)
     except pa.ArrowInvalid:
         return False
     return True

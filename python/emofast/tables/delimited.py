@@ -1,5 +1,6 @@
 """Reading CSV and TSV. Every cell stays the string that it was."""
 
+import codecs
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,9 +15,10 @@ from emofast.tables.cells import text_table
 from emofast.tables.decoding import count_lines, line_blocks
 from emofast.tables.formats import BadRow, Chunk, ReadOptions
 from emofast.tables.quoting import NO_SEPARATOR, Dialect
-from emofast.tables.sources import Source, Stream, open_source
+from emofast.tables.sources import STANDARD_INPUT, Source, Stream, open_source
 
 SEPARATORS = (b",", b";", b"\t", b"|")
+_WORDS_IN_SENTENCE = 5
 _EXCEL_HINT = re.compile(rb'"?sep=([\x00-\x7f])"?[,;\t]*(?:\r\n|\n|\r)', re.IGNORECASE)
 
 
@@ -29,6 +31,36 @@ class Layout:
     start: int
 
 
+@dataclass(frozen=True)
+class _Top:
+    """A file's first rows under one separator, with the header's index and offsets."""
+
+    separator: bytes
+    rows: list[list[str]]
+    index: int
+    start: int
+    end: int
+
+    @classmethod
+    def read(
+        cls, text: bytes, start: int, separator: bytes, options: ReadOptions, expect: Sequence[str]
+    ) -> "_Top":
+        records = list(islice(Dialect(separator).records(text, start), header.SAMPLE_ROWS))
+        rows = [[cell.decode() for cell in record.cells] for record in records] or [[]]
+        index = header.find_header(rows, expect) if options.header else header.first_filled(rows)
+        offsets = [start, *(record.end for record in records), len(text)]
+        return cls(separator, rows, index, offsets[index], offsets[index + 1])
+
+    @property
+    def names(self) -> list[str]:
+        return self.rows[self.index]
+
+    def merit(self, expect: Sequence[str]) -> tuple[float, ...]:
+        """Higher for the separator that makes more sense of the rows."""
+        names, fit = self.names, header.fit(self.rows, self.index)
+        return header.names_any(names, expect), len(names) > 1, fit, len(names)
+
+
 def read_delimited(source: Source, options: ReadOptions, expect: Sequence[str]) -> Iterator[Chunk]:
     """The rows below the header."""
     with open_source(source) as stream:
@@ -39,15 +71,15 @@ def read_delimited(source: Source, options: ReadOptions, expect: Sequence[str]) 
         del first
         for following in chain(blocks, [None]):
             # Waiting until an unfinished row has doubled keeps a huge cell from costing its square.
-            too_long = left_over > formats.MAX_ROW_BYTES
             if following is None or len(text) >= min(2 * left_over, formats.MAX_ROW_BYTES):
-                final = following is None or (too_long and layout.dialect.bare)
-                if too_long and not final:
+                if left_over > formats.MAX_ROW_BYTES:
                     raise formats.row_too_long(source.name, line)
+                final = following is None
                 table, end, bad_rows = _parse(text, layout, source.name, line, final)
-                yield Chunk(table, stream.progress, tuple(bad_rows), tuple(stream.notes))
                 line, text = line + count_lines(text[:end]), text[end:]
                 left_over = len(text)
+                if len(table) or bad_rows or final:
+                    yield Chunk(table, stream.progress, tuple(bad_rows), tuple(stream.notes))
             text += following or b""
 
 
@@ -74,37 +106,40 @@ def candidate_separators(text: bytes, format: str) -> tuple[list[bytes], int]:
 def _find_layout(
     text: bytes, stream: Stream, options: ReadOptions, expect: Sequence[str]
 ) -> Layout:
-    name = stream.source.name
-    separators, start = candidate_separators(text, stream.source.format)
+    source = stream.source
+    separators, start = candidate_separators(text, source.format)
     if options.separator:
         separators = [separator_byte(options.separator)]
-    text = text[start:]
-
-    def attempt(separator: bytes) -> tuple[tuple[float, ...], bytes, list[list[str]], int, int]:
-        records = list(islice(Dialect(separator).records(text), header.SAMPLE_ROWS))
-        rows = [[cell.decode() for cell in record.cells] for record in records]
-        index = header.find_header(rows, expect)
-        if index is None:
-            raise InputError(f"{name} is empty. It needs at least a header.")
-        index = index if options.header else next(i for i, r in enumerate(rows) if header.width(r))
-        top = rows[index]
-        merit = (header.names_any(top, expect), len(top) > 1, header.fit(rows, index), len(top))
-        return merit, separator, rows, index, records[index - 1].end if index else 0
-
-    _, separator, rows, index, offset = max(map(attempt, separators), key=lambda found: found[0])
-    top = rows[index]
-    if "\0" in "".join(top):
+    readings = [_Top.read(text, start, separator, options, expect) for separator in separators]
+    top = max(readings, key=lambda reading: reading.merit(expect))
+    if not header.width(top.names):
+        raise InputError(f"{source.name} is empty. It needs at least a header.")
+    if "\0" in "".join(top.names):
         raise InputError(
-            f"{name} is not plain text. Give its --input-format, or try --encoding utf-16-le."
+            f"{source.name} is not plain text. Give --input-format, or try --encoding utf-16-le."
         )
-    if len(top) == 1 and not options.separator and stream.source.format != "tsv":
-        separator = NO_SEPARATOR
-    dialect = Dialect(separator, bare=separator == b"\t" and not text.startswith(b'"', offset))
+
+    if len(top.names) > formats.MAX_COLUMNS:
+        raise InputError(
+            f"{source.name} has more than the limit of {formats.MAX_COLUMNS:,} columns. "
+            "Check its line ends and its --separator."
+        )
+
+    separator = top.separator
+    if len(top.names) == 1 and not options.separator:
+        separator = b"\t" if source.format == "tsv" else NO_SEPARATOR
+    dialect = Dialect(separator, bare=separator == b"\t" and not text.startswith(b'"', top.start))
     if not options.header:
-        return Layout(dialect, header.numbered_names(len(top)), start + offset)
-    stream.notes += header.title_notes(name, rows[:index])
-    end = next(Dialect(separator).records(text[offset:])).end
-    return Layout(dialect, header.column_names(top, rows[index + 1 :]), start + offset + end)
+        return Layout(dialect, header.numbered_names(len(top.names)), top.start)
+    if not header.names_any(top.names, expect):
+        words = max(len(name.split()) for name in top.names)
+        untold = source.path == STANDARD_INPUT and options == ReadOptions()
+        if untold and words > 1 and header.reads_as_phrase(top.names):
+            return Layout(Dialect(NO_SEPARATOR), ["text"], start)
+        if words >= _WORDS_IN_SENTENCE:
+            stream.notes.append(f"{source.name}: if the first row is data, give --no-header.")
+    stream.notes += header.title_notes(source.name, top.rows[: top.index])
+    return Layout(dialect, header.column_names(top.names, top.rows[top.index :]), top.end)
 
 
 def _parse(
@@ -124,6 +159,8 @@ def _parse(
 def _parse_sound(text: memoryview, layout: Layout) -> pa.Table:
     if not text:
         return text_table(layout.names, [])
+    if text[:3] == codecs.BOM_UTF8:  # Arrow drops one, but here it is part of a cell.
+        text = memoryview(codecs.BOM_UTF8 + text)
     return pyarrow.csv.read_csv(
         pa.BufferReader(pa.py_buffer(text)),
         pyarrow.csv.ReadOptions(
@@ -146,7 +183,7 @@ def _repair(
     """Rewrite the odd rows in a sound form, and take out those that cannot be read."""
     dialect, width = layout.dialect, len(layout.names)
     sound_rows = dialect.sound_rows(width)
-    pieces, bad_rows, position, counted = [], [], 0, 0
+    pieces, bad_rows, position, counted = [], list[BadRow](), 0, 0
     while True:
         run = next(sound_rows.finditer(text, position))
         pieces.append(run[0])

@@ -9,6 +9,7 @@ from emofast.errors import InputError
 
 BLOCK_BYTES = 2 << 20
 MAX_ROW_BYTES = 128 << 20
+MAX_COLUMNS = 20_000
 
 FORMAT_OF = {
     "csv": "csv",

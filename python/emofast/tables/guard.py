@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from emofast.tables.cells import booleans, offsets_and_bytes, scalar
+from emofast.tables.cells import booleans, first_bytes, scalar
 
 _OPERATOR = r"[-+=@*/^&<>(,;{]"
 _CELL = r"\$?[a-z]{1,3}\$?\d{1,7}"
@@ -30,10 +30,7 @@ def guard_formulas(cells: pa.Array) -> tuple[pa.Array, int]:
 
     Returns the strings and the number that were changed.
     """
-    offsets, data = offsets_and_bytes(cells)
-    if not len(data):
-        return cells, 0
-    suspect = _MAY_START[data.take(offsets[:-1], mode="clip")]
+    suspect = _MAY_START[first_bytes(cells)]
     if not suspect.any():
         return cells, 0
     mask = booleans(suspect)

@@ -24,7 +24,7 @@ def names_any(row: Row, expect: Sequence[str]) -> bool:
     return not {fold(name) for name in expect}.isdisjoint(fold(c) for c in row if len(c) < 1000)
 
 
-def find_header(rows: Sequence[Row], expect: Sequence[str]) -> int | None:
+def find_header(rows: Sequence[Row], expect: Sequence[str]) -> int:
     """The first row that names an expected column, else the first as wide as the rows below."""
     filled = [index for index, row in enumerate(rows) if width(row)]
     candidates = [index for index in filled[:MAX_TITLE_ROWS] if not _inside_table(rows, index)]
@@ -36,10 +36,15 @@ def find_header(rows: Sequence[Row], expect: Sequence[str]) -> int | None:
         looks_like_names = width(row) > 1 and all(_NAME.fullmatch(cell) for cell in row)
         above = rows[index - 1] if index else []
         padded_title = width(above) == 1 and len(above) == len(row)
-        set_apart = not width(above) or padded_title or _reads_as_title(above)
+        set_apart = not width(above) or padded_title or reads_as_phrase(above)
         if looks_like_names and set_apart and fit(rows, index) > 0.8:
             return index
-    return filled[0] if filled else None
+    return first_filled(rows)
+
+
+def first_filled(rows: Sequence[Row]) -> int:
+    """The first row that has anything in it, or 0."""
+    return next((index for index, row in enumerate(rows) if width(row)), 0)
 
 
 def fit(rows: Sequence[Row], header: int) -> float:
@@ -55,12 +60,12 @@ def _inside_table(rows: Sequence[Row], index: int) -> bool:
         len(above) == len(row)
         and width(above) >= width(row)
         and width(following)
-        and not _reads_as_title(above)
+        and not reads_as_phrase(above)
         for above, following in pairwise(rows[: index + 1])
     )
 
 
-def _reads_as_title(row: Row) -> bool:
+def reads_as_phrase(row: Row) -> bool:
     """Whether a row is a phrase that merely has commas in it."""
     return " " in "".join(row).strip() and all(cell[:1] in ("", " ") for cell in row[1:])
 

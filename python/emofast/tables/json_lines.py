@@ -8,12 +8,14 @@ from typing import Any
 
 import pyarrow as pa
 
+from emofast.errors import InputError
 from emofast.tables.cells import strings
 from emofast.tables.decoding import line_blocks
 from emofast.tables.formats import BadRow, Chunk, ReadOptions
 from emofast.tables.sources import Source, open_source
 
 MAX_DEPTH = 200
+MAX_KEYS = 2000
 
 # Numbers are kept as the bytes of their digits, so that no id is rounded and 1e5 stays 1e5.
 _DECODER = json.JSONDecoder(
@@ -24,6 +26,7 @@ _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([\[\]{}])')
 
 def read_json_lines(source: Source, options: ReadOptions, expect: Sequence[str]) -> Iterator[Chunk]:
     """Chunks whose columns are the keys that occur in them."""
+    keys: set[str] = set()
     with open_source(source) as stream:
         for first_line, block in line_blocks(stream, options.encoding):
             rows, records, bad_rows = [], [], []
@@ -35,6 +38,12 @@ def read_json_lines(source: Source, options: ReadOptions, expect: Sequence[str])
                     except ValueError as error:
                         bad_rows.append(BadRow(source.name, number, str(error), record))
             names = list(dict.fromkeys(chain.from_iterable(rows)))
+            keys.update(names)
+            if len(keys) > MAX_KEYS:
+                raise InputError(
+                    f"{source.name} has more than the limit of {MAX_KEYS:,} keys at the top level. "
+                    "Nest those that vary under one key."
+                )
             columns = [strings([_cell(row.get(name)) for row in rows]) for name in names]
             # Rows without any key still count.
             table = pa.Table.from_arrays([kept := strings(records), *columns], names=["", *names])
@@ -54,6 +63,8 @@ def _parse(record: str) -> dict[str, Any]:
         brackets = (found[1] for found in _STRING_OR_BRACKET.finditer(record) if found[1])
         if any(depth > MAX_DEPTH for depth in accumulate(1 if b in "[{" else -1 for b in brackets)):
             raise ValueError(f"the JSON is nested deeper than the limit of {MAX_DEPTH} levels")
+    if record.startswith("["):
+        raise ValueError("this is an array, where JSON Lines has one object a line (jq -c '.[]')")
     try:
         row, end = _DECODER.raw_decode(record)
     except json.JSONDecodeError as error:

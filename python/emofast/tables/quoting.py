@@ -11,12 +11,17 @@ from functools import cached_property
 
 import numpy as np
 
+from emofast.tables.formats import MAX_COLUMNS
+
 NO_SEPARATOR = b"\x1f"  # stands in for it in a file of one column
 _QUOTE = ord('"')
 _INSIDE = rb'[^"]*+(?:""[^"]*+)*+'
 _LINE_END = rb"(?:\r\n|\n|\r)"
 _QUOTED = re.compile(b'"(' + _INSIDE + b')("?)')
 _BREAK = re.compile(_LINE_END)
+_REST_OF_LINE = re.compile(rb"[^\r\n]*+")
+_TWO_LINES = re.compile(rb"([^\r\n]++)[\r\n]++([^\r\n]++)")
+_NEEDS_QUOTES = re.compile(rb'["\t\r\n]')
 
 
 @dataclass(frozen=True)
@@ -56,10 +61,9 @@ class Dialect:
         before, after = codes[quotes[::2] - 1], codes[quotes[1::2] + 1]
         if self.bare or not (is_edge[before].all() and is_edge[after].all()):
             return 0
-        end, count = len(text), len(quotes)
-        while count % 2:
-            end = text.rfind(b"\n", 0, int(quotes[count - 1])) + 1
-            count = int(np.searchsorted(quotes, end))
+        openers, end = quotes[::2][before != _QUOTE], len(text)
+        while np.searchsorted(quotes, end) % 2:  # inside a cell: back to the line where it opens
+            end = text.rfind(b"\n", 0, int(openers[np.searchsorted(openers, end) - 1])) + 1
         return end
 
     def sound_rows(self, width: int) -> re.Pattern[bytes]:
@@ -71,44 +75,48 @@ class Dialect:
         row = b"%b(?:%b%b){%d}%b" % (cell, separator, cell, width - 1, _LINE_END)
         return re.compile(b"(?:" + row + b")*+")
 
-    def records(self, text: bytes) -> Iterator[Record]:
+    def records(self, text: bytes, start: int = 0) -> Iterator[Record]:
         """Every row of a text that ends with a line end."""
-        start = width = 0
+        width = 0
         while start < len(text) and (record := self.record(text, start, width, final=True)):
             yield record
             start, width = record.end, max(width, len(record.cells))
 
     def record(self, text: bytes, start: int, width: int, *, final: bool) -> Record | None:
         """The row at `start`, or None if that depends on text that is yet to come."""
-        cells, position, unclosed = [], start, False
+        cells, position, unclosed = list[bytes](), start, False
         while True:
             quoted = _QUOTED.match(text, position)
+            runs_on = bool(quoted and (not quoted[2] or _BREAK.search(text, *quoted.span())))
+            if runs_on and self.separator == b"\t" and _two_whole_rows(text, start, width):
+                quoted = None
             if quoted and not quoted[2] and not final:
                 return None
-            if quoted and self._is_cell(quoted, start, width):
+            if quoted and self._is_cell(quoted):
                 cells.append(quoted[1].replace(b'""', b'"'))
                 position = quoted.end()
             else:
-                if quoted and self.separator != b"\t":
-                    unclosed |= not quoted[2] or bool(_BREAK.search(quoted[1]))
-                plain = next(self._plain_cell.finditer(text, position))
+                unclosed |= runs_on and self.separator != b"\t"
+                cell = self._plain_cell if len(cells) < MAX_COLUMNS else _REST_OF_LINE
+                plain = next(cell.finditer(text, position))
                 cells.append(plain[0])
                 position = plain.end()
             if line_end := _BREAK.match(text, position):
                 return Record(cells, line_end.end(), unclosed)
             position += 1
 
-    def _is_cell(self, quoted: re.Match[bytes], row_start: int, width: int) -> bool:
-        text, inside = quoted.string, quoted[1]
-        if not quoted[2] or text[quoted.end()] not in self.separator + b"\r\n":
+    def _is_cell(self, quoted: re.Match[bytes]) -> bool:
+        if not quoted[2] or quoted.string[quoted.end()] not in self.separator + b"\r\n":
             return False
-        if self.separator == b"\t" and _BREAK.search(inside):
-            # Two stray quotes on lines that are whole rows by themselves make no cell.
-            line_end = next(_BREAK.finditer(text, quoted.end())).start()
-            lines = [line for line in text[row_start:line_end].splitlines() if line]
-            return width < 2 or any(line.count(b"\t") + 1 != width for line in lines)
-        return not self.bare or not inside or b'"' in inside or b"\t" in inside
+        return not self.bare or not quoted[1] or bool(_NEEDS_QUOTES.search(quoted[1]))
 
     def join(self, cells: list[bytes]) -> bytes:
         """A row in the form that leaves no doubt."""
         return self.separator.join(b'"%b"' % cell.replace(b'"', b'""') for cell in cells) + b"\n"
+
+
+def _two_whole_rows(text: bytes, start: int, width: int) -> bool:
+    """Whether the next two lines are rows by themselves, which no stray quote is to merge."""
+    lines = _TWO_LINES.match(text, start)
+    tabs = {line.count(b"\t") for line in lines.groups()} if lines else None
+    return width > 1 and tabs == {width - 1}

@@ -6,10 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from emofast.tables.cells import as_text, booleans, offsets_and_bytes, scalar, strings
+from emofast.tables.cells import as_text, booleans, first_bytes, offsets_and_bytes, scalar
 from emofast.tables.guard import guard_formulas
 
 _NOTHING, _QUOTE, _NEWLINE, _NULL = map(scalar, ["", '"', "\n", "null"])
+_ESCAPED_IN_JSON = ["\\", '"', *map(chr, range(32))]  # the backslash first, as the others add it
+_CACHED_BYTES = 1 << 18
 
 
 def delimited_lines(table: pa.Table, separator: str, *, verbatim: bool) -> tuple[pa.Buffer, int]:
@@ -17,7 +19,7 @@ def delimited_lines(table: pa.Table, separator: str, *, verbatim: bool) -> tuple
     columns, guarded = [], 0
     for column in table.columns:
         cells = as_text(column)
-        if not _is_number(column.type) or separator not in ",;\t|":
+        if not _is_number(column.type):
             if not verbatim:
                 cells, count = guard_formulas(cells)
                 guarded += count
@@ -59,8 +61,14 @@ def _bytes(lines: pa.Array) -> pa.Buffer:
     return pa.py_buffer(offsets_and_bytes(lines)[1].data)
 
 
-def _rows_with(found: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """From a mask over all the bytes of a column, a mask over its rows."""
+def _rows_with(cells: pa.Array, characters: bytes) -> np.ndarray:
+    """Which strings hold any of some ASCII characters. Several times faster than a pattern."""
+    offsets, data = offsets_and_bytes(cells)
+    found = np.zeros(len(data), bool)
+    for start in range(0, len(data), _CACHED_BYTES):
+        window = slice(start, start + _CACHED_BYTES)
+        for character in characters:
+            found[window] |= data[window] == character
     filled = offsets[:-1] < offsets[1:]
     rows = np.zeros(len(filled), bool)
     rows[filled] = np.logical_or.reduceat(found, offsets[:-1][filled])
@@ -68,23 +76,18 @@ def _rows_with(found: np.ndarray, offsets: np.ndarray) -> np.ndarray:
 
 
 def _quote_where_needed(cells: pa.Array, separator: str) -> pa.Array:
-    offsets, data = offsets_and_bytes(cells)
-    quotes = data == ord('"')
-    special = (data == ord(separator)) | (data == ord("\n")) | (data == ord("\r"))
+    quotes = _rows_with(cells, b'"')
     if separator == "\t":  # Tools that split at tabs know no quoting, so it is kept to the least.
-        starts = offsets[:-1][offsets[:-1] < len(data)]
-        special[starts] |= quotes[starts]
-    else:
-        # Spreadsheets also split at these, and the piece after one could be a formula.
-        special |= quotes | (data == ord(";")) | (data == ord("\t"))
-    if not special.any():
+        needed = _rows_with(cells, b"\t\r\n") | (first_bytes(cells) == ord('"'))
+    else:  # Spreadsheets also split at ";" and tabs, and the piece after one could be a formula.
+        needed = _rows_with(cells, b",;\t\r\n") | quotes
+    if not needed.any():
         return cells
-    needed = booleans(_rows_with(special, offsets))
-    if quotes.any():
-        doubled = booleans(_rows_with(quotes, offsets) & _rows_with(special, offsets))
+    doubled = booleans(quotes & needed)
+    if doubled.true_count:
         escaped = pc.replace_substring(cells.filter(doubled), '"', '""')
         cells = pc.replace_with_mask(cells, doubled, escaped)
-    marks = pc.if_else(needed, _QUOTE, _NOTHING)
+    marks = pc.if_else(booleans(needed), _QUOTE, _NOTHING)
     return _join(marks, cells, marks)
 
 
@@ -94,12 +97,8 @@ def _json_values(column: pa.ChunkedArray) -> pa.Array:
         return pc.if_else(pc.is_finite(column.combine_chunks()), cells, _NULL)
     if _is_number(kind) or pa.types.is_boolean(kind) or pa.types.is_nested(kind):
         return cells
-    offsets, data = offsets_and_bytes(cells)
-    quoted = pc.binary_join_element_wise(_QUOTE, cells, _QUOTE, _NOTHING)
-    special = (data < ord(" ")) | (data == ord('"')) | (data == ord("\\"))
-    if not special.any():
-        return quoted
-    mask = booleans(_rows_with(special, offsets))
-    spell = json.JSONEncoder(ensure_ascii=False).encode
-    escaped = [None if cell is None else spell(cell) for cell in cells.filter(mask).to_pylist()]
-    return pc.replace_with_mask(quoted, mask, strings(escaped))
+    data = offsets_and_bytes(cells)[1].tobytes()
+    for character in _ESCAPED_IN_JSON:
+        if character.encode() in data:
+            cells = pc.replace_substring(cells, character, json.dumps(character)[1:-1])
+    return pc.binary_join_element_wise(_QUOTE, cells, _QUOTE, _NOTHING)

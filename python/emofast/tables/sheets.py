@@ -42,15 +42,14 @@ def read_sheet(source: Source, options: ReadOptions, expect: Sequence[str]) -> I
     """The rows below the header. A column of numbers or of dates alone keeps that type."""
     sheet, notes = open_sheet(source, options.sheet, expect)
     top = text_rows(sheet, header.SAMPLE_ROWS)
-    index = header.find_header(top, expect)
-    if index is None:
+    if not any(map(header.width, top)):
         raise InputError(f"{source.name} is empty. It needs at least a header.")
     if options.header:
+        index = header.find_header(top, expect)
         names, start = header.distinct(cell.strip() for cell in top[index]), index + 1
         notes += header.title_notes(source.name, top[:index])
     else:
-        names = header.numbered_names(len(top[index]))
-        start = next(number for number, row in enumerate(top) if header.width(row))
+        names, start = header.numbered_names(len(top[0])), header.first_filled(top)
 
     kinds: list[set[type]] = [set() for _ in names]
     for row in islice(sheet.iter_rows(), start, None):

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 from urllib.parse import unquote
 
 import pyarrow as pa
@@ -172,7 +172,7 @@ def on_disk(source: Source, stack: ExitStack) -> Source:
     """The source as a plain file that can be read in any order: a temporary copy if need be."""
     if not source.is_pipe:
         with source.path.open("rb") as file:
-            if source.format in TEXT_FORMATS or not _compression(cast(io.BufferedReader, file)):
+            if source.format in TEXT_FORMATS or not _compression(file):
                 return source
     copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), f"input.{source.format}")
     with open_source(source) as stream, copy.open("wb") as target:
