@@ -65,6 +65,18 @@ def test_a_stray_byte_in_utf8_names_its_line(read):
         read(CLEAN.encode() + b"4,\xff\n")
 
 
+@pytest.mark.parametrize("cells", [b"caf\xc3\n2,caf\xc3\xa9", "Привет".encode("cp1251")])
+def test_what_is_not_cp1252_is_not_garbled_as_such(read, cells):
+    with pytest.raises(InputError, match=r"line 2: .*--encoding"):
+        read(b"id,text\n1," + cells)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("text", ["é", "don’t", "€", "NÃO, ações", "“…”", "Größe", "\xa0"])
+def test_one_accent_is_enough_to_tell_the_encoding(read, text, encoding):
+    assert read(f"id;text\n1;{text}\n".encode(encoding))["text"] == [text]
+
+
 def test_utf16_without_a_mark_needs_its_name(read):
     content = CLEAN.encode("utf-16-le")
     with pytest.raises(InputError, match="--encoding utf-16-le"):

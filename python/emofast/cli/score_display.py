@@ -31,7 +31,7 @@ def progress_bar(*, hidden: bool) -> Iterator[OnProgress | None]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
-    columns = (BarColumn(24), TaskProgressColumn(), "{task.description}", TimeRemainingColumn())
+    columns = (BarColumn(16), TaskProgressColumn(), "{task.description}", TimeRemainingColumn())
     bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
     task = bar.add_task("reading", total=None)
     first: list[tuple[float, int]] = []
@@ -68,6 +68,11 @@ class Screen:
         job = self._job
         added = dict(zip(job.scores, job.schema.names[len(job.kept) :], strict=True))
         cells = {name: [_cell(row[name]) for row in self._rows] for name in job.schema.names}
+        if self._count == 1:
+            [label] = cells.pop(added["emotion"])
+            rows = [(name, spell(cell)) for name, [cell] in cells.items()]
+            print_table([added["emotion"], str(label or "nothing to go on")], rows)
+            return
         others = [[name] for name in job.kept if name != job.text]
         scores = [added[name] for name in job.scorer.emotions]
         dimensions = [[added[name]] for name in ("valence", "arousal", "dominance")]

@@ -15,6 +15,8 @@ from emofast.tables.sources import Stream
 
 _REST_OF_CHARACTER = re.compile(rb"[\x80-\xbf]{0,3}")
 _NOT_ASCII_TO_LINE_END = re.compile(rb"[\x80-\xff][^\r\n]*")
+# Accents, curly quotes and emoji in UTF-8, or a word of another alphabet in its own code page.
+_NOT_WESTERN = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]|\xf0\x9f|[\xc0-\xff]{6}")
 _ENCODINGS = ["utf_8", "cp1252"]
 
 
@@ -83,7 +85,7 @@ def _detect(piece: bytes, stream: Stream) -> str:
     # line, and does not turn every accent of a UTF-8 file into two wrong letters.
     sample = next(_NOT_ASCII_TO_LINE_END.finditer(piece))[0]
     matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=np.inf)
-    if {match.encoding for match in matches} != {"cp1252"}:
+    if {match.encoding for match in matches} != {"cp1252"} or _NOT_WESTERN.search(piece):
         return "utf_8"
     stream.notes.append(f"{stream.source.name} was read as cp1252; --encoding names another.")
     return "cp1252"

@@ -159,7 +159,7 @@ def _parse(
 def _parse_sound(text: memoryview, layout: Layout) -> pa.Table:
     if not text:
         return text_table(layout.names, [])
-    if text[:3] == codecs.BOM_UTF8:  # Arrow drops one, but here it is part of a cell.
+    if bytes(text[:3]) == codecs.BOM_UTF8:  # Arrow drops one, but here it is part of a cell.
         text = memoryview(codecs.BOM_UTF8 + text)
     return pyarrow.csv.read_csv(
         pa.BufferReader(pa.py_buffer(text)),
