@@ -1,0 +1,129 @@
+"""``emofast agree``."""
+
+import json
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from emofast.cli import options
+from emofast.cli.terminal import note, print_table, printable
+from emofast.errors import InputError
+
+if TYPE_CHECKING:
+    from emofast.agreement import Agreement
+
+_SHOWN_RATERS = 12
+
+Column = Annotated[str | None, Option(metavar="COLUMN", help="Its column, if named otherwise.")]
+
+
+def agree(
+    source: Annotated[
+        str, Argument(metavar="RATINGS", help="A table, or a folder of IEMOCAP evaluation files.")
+    ],
+    item: Column = None,
+    rater: Column = None,
+    group: Column = None,
+    label: Column = None,
+    valence: Column = None,
+    arousal: Column = None,
+    dominance: Column = None,
+    text: Column = None,
+    cells: Annotated[
+        str | None,
+        Option(metavar="KIND", help="With one item a row: label, a dimension's name, or counts."),
+    ] = None,
+    columns: Annotated[
+        str, Option(metavar="LIST", help="With one item a row: the columns of raters or counts.")
+    ] = "",
+    renames: Annotated[
+        list[str] | None, Option("--map", metavar="OLD=NEW", help="Rename or merge labels.")
+    ] = None,
+    scale: Annotated[
+        tuple[float, float] | None, Option(metavar="LOW HIGH", help="The dimensions' ends.")
+    ] = None,
+    bootstrap: Annotated[
+        int, Option(metavar="N", min=0, help="Draw the items N times, for 95% intervals.")
+    ] = 0,
+    random_state: options.RandomState = 0,
+    model: Annotated[
+        str | None, Option(metavar="FILE", help='Add a model as a rater: a file, or "builtin".')
+    ] = None,
+    texts: Annotated[Path | None, Option(help="A table of the items and their texts.")] = None,
+    consensus: Annotated[Path | None, Option(help="Write each item's majority label.")] = None,
+    report: Annotated[Path | None, Option(help="Write an HTML page on the result.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print every figure as JSON.")] = False,
+    input_format: options.InputFormat = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    sheet: options.Sheet = None,
+) -> None:
+    """Measure how raters agree, and how self ratings differ from others'."""
+    from emofast import agreement
+    from emofast.tables import ReadOptions, write_table
+
+    options.check_outputs([consensus, report], [*_files_of(source, input_format), texts, model])
+    roles = {"item": item, "rater": rater, "group": group, "label": label, "text": text}
+    roles |= {"valence": valence, "arousal": arousal, "dominance": dominance}
+    ratings = agreement.read_ratings(
+        source,
+        {role: name for role, name in roles.items() if name is not None},
+        holds=cells,
+        across=[name for name in map(str.strip, columns.split(",")) if name],
+        rename=_parse_renames(renames or []),
+        texts=texts,
+        options=ReadOptions(input_format, encoding, separator, sheet),
+    )
+    result = agreement.analyze(
+        ratings, scale, bootstrap=bootstrap, random_state=random_state, model=model
+    )
+    if consensus:
+        write_table(agreement.consensus(ratings), consensus)
+    if report:
+        from emofast.reports.agreement import write_agreement_report
+
+        write_agreement_report(result, report)
+    if as_json:
+        print(json.dumps(result.to_dict(), indent=2))
+    else:
+        _show(result)
+    for line in result.notes:
+        note(line)
+
+
+def _files_of(source: str, input_format: str | None) -> list[Path]:
+    """The files that no output may replace."""
+    from emofast.agreement.iemocap import evaluation_files
+    from emofast.tables.sources import find_sources
+
+    files = evaluation_files(Path(source).expanduser())
+    return files or [found.path for found in find_sources(source, input_format)]
+
+
+def _parse_renames(pairs: list[str]) -> dict[str, str]:
+    renames = {}
+    for pair in ",".join(pairs).split(",") if pairs else ():
+        old, equals, new = pair.partition("=")
+        if not (old.strip() and equals):
+            raise InputError(f'--map has "{pair}". Give OLD=NEW, as in happy=joy.')
+        renames[old] = new
+    return renames
+
+
+def _show(result: "Agreement") -> None:
+    from emofast.reports import agreement_tables as tables
+    from emofast.reports.agreement_findings import extent, findings
+
+    for sentence in extent(result), *findings(result):
+        print(textwrap.fill(printable(sentence), 80))
+    print()
+    per_rater = tables.recognition, tables.categories, tables.dimensions
+    shown = [tables.overall(result), *(build(result, _SHOWN_RATERS) for build in per_rater)]
+    for table in *shown, tables.ranking(result, 5):
+        if table.rows:
+            rows = [[None if cell != cell else cell for cell in row] for row in table.rows]  # NaN
+            print_table(table.header, rows, title=table.caption)
+    if len(result.raters) > _SHOWN_RATERS:
+        note(f"The tables show the {_SHOWN_RATERS} raters with most items; --json has all.")

@@ -1,0 +1,76 @@
+"""The page of ``emofast agree --report``."""
+
+import os
+
+from emofast.agreement.results import Agreement
+from emofast.reports import agreement_figures as figures
+from emofast.reports import agreement_tables as tables
+from emofast.reports.agreement_figures import (
+    dimension_histograms,
+    imposed_ellipses,
+    label_shares,
+    own_ellipses,
+)
+from emofast.reports.agreement_findings import extent, findings
+from emofast.reports.page import Chart, Section, Table, write_page
+
+__all__ = [
+    "dimension_histograms",
+    "imposed_ellipses",
+    "label_shares",
+    "own_ellipses",
+    "write_agreement_report",
+]
+
+
+def write_agreement_report(result: Agreement, path: str | os.PathLike[str]) -> None:
+    """Write one self-contained page with the findings, the tables and the figures.
+
+    Parameters
+    ----------
+    result : Agreement
+        From `emofast.agreement.analyze`. What it has no figures for is left out.
+    path : path
+    """
+    sections = [
+        Section("What the ratings show", [*findings(result), *_filled(tables.overall(result))]),
+        Section("Labels", _labels(result)),
+        Section("Dimensions", _dimensions(result)),
+        Section("Labels by valence and arousal", _plane(result)),
+        Section("Raters", _filled(tables.ranking(result))),
+        Section("Notes", result.notes),
+    ]
+    write_page(path, "Agreement between raters", sections, extent(result))
+
+
+def _filled(*candidates: Table) -> list[Table]:
+    return [table for table in candidates if table.rows]
+
+
+def _labels(result: Agreement) -> list[Table | Chart]:
+    if not (count := len(next(iter(result.groups.values())).labels)):
+        return []
+    cut = f" (the {figures.MOST_LABELS} commonest)" if count > figures.MOST_LABELS else ""
+    chart = Chart(f"The labels that each group chose{cut}", label_shares(result))
+    return [chart, *_filled(tables.recognition(result), tables.categories(result))]
+
+
+def _dimensions(result: Agreement) -> list[Table | Chart]:
+    if not result.dimension_alpha:
+        return []
+    chart = Chart("The ratings that each group gave", dimension_histograms(result))
+    return [chart, *_filled(tables.dimensions(result))]
+
+
+def _plane(result: Agreement) -> list[str | Chart]:
+    charts = []
+    if result.ellipses["imposed"]:
+        charts.append(Chart("With the others' majority label", imposed_ellipses(result)))
+    if result.ellipses["own"] and "self" in result.groups:
+        charts.append(Chart("With each group's own label", own_ellipses(result)))
+    guide = (
+        "Each ellipse is the central 20% of a Gaussian fitted to the ratings of one category by "
+        "one group, if there are five or more. The farther it lies from the centre, the more "
+        "intense that category is to them."
+    )
+    return [guide, *charts] if charts else []

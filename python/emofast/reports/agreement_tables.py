@@ -1,0 +1,109 @@
+"""The tables of an agreement analysis, for a page or a terminal. One without rows is omitted."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from emofast.agreement.results import Agreement, Figures
+from emofast.reports.page import Cell, Table, format_cell
+
+MOST_RATERS = 200
+
+
+def overall(result: Agreement) -> Table:
+    """The coefficients, and whatever else has a bootstrap interval."""
+    rows = [
+        ("Fleiss' kappa", "fleiss_kappa", result.fleiss_kappa),
+        ("Krippendorff's alpha", "krippendorff_alpha", result.krippendorff_alpha),
+    ]
+    if len(result.groups) > 1:
+        rows += [
+            (f"{name}, others only", f"others_only.{key}", result.others_only[key])
+            for name, key, _ in rows
+        ]
+    for name, alpha in result.dimension_alpha.items():
+        rows.append((f"Interval alpha of {name}", f"dimension_alpha.{name}", alpha))
+    for measure in "recognition", "entropy", "distance":
+        for name, group in result.groups.items():
+            if (key := f"groups.{name}.{measure}") in result.intervals:
+                rows.append((f"{measure.capitalize()}, {name}", key, getattr(group, measure)))
+    header = ["measure", "value", "95% interval"][: 3 if result.intervals else 2]
+    cells = [
+        (name, value, " to ".join(map(format_cell, result.intervals.get(key, ()))))[: len(header)]
+        for name, key, value in rows
+        if not math.isnan(value)
+    ]
+    return Table("Agreement over all items", header, cells)
+
+
+def recognition(result: Agreement, most: int = MOST_RATERS) -> Table:
+    """The paper's Table 1: recognition in all, and per speaker."""
+    groups, speakers = list(result.groups), _busiest(result, list(result.speakers), most)
+    rows: list[list[Cell]] = [["all", *(group.recognition for group in result.groups.values())]]
+    rows += [[name, *(result.speakers[name][group] for group in groups)] for name in speakers]
+    note = "The share of ratings that hold the others' majority label. Ties are left out."
+    return _table("Recognition", ["speaker", *groups], rows, note, len(result.speakers), most)
+
+
+def categories(result: Agreement, most: int = MOST_RATERS) -> Table:
+    """The paper's Table 2: entropy, and kappa without and with each rater."""
+    rows = _rater_rows(
+        result, most, lambda row: [row.entropy, row.kappa_without, row.kappa_with, row.kappa_change]
+    )
+    header = ["rater", "group", "items", "entropy", "kappa without", "kappa with", "change"]
+    note = (
+        "Entropy is what a rating adds, in bits, to that of its item's other votes: lower agrees "
+        "more. Kappa is on the rater's own items; a group's is the mean of its raters'."
+    )
+    return _table("Labels, leaving one rater out", header, rows, note, len(result.raters), most)
+
+
+def dimensions(result: Agreement, most: int = MOST_RATERS) -> Table:
+    """The paper's Table 3: distance from the other raters, and correlation with them."""
+    names = next(iter(result.groups.values())).correlation
+    rows = _rater_rows(result, most, lambda row: [row.distance, *row.correlation.values()])
+    header = ["rater", "group", "items", "distance", *(f"r {name}" for name in names)]
+    note = "Each rater's z-scores against the mean of the item's other raters."
+    return _table("Dimensions, leaving one rater out", header, rows, note, len(result.raters), most)
+
+
+def ranking(result: Agreement, most: int = 10) -> Table:
+    """The raters who agree least, from the worst."""
+    raters = {name: result.raters[name] for name in result.ranking[:most]}
+    titles = {"kappa_change": "change in kappa", "entropy": "entropy", "distance": "distance"}
+    shown = [key for key in titles if _any_defined([getattr(r, key) for r in raters.values()])]
+    rows: list[list[Cell]] = [
+        [name, rater.group, rater.items, *(getattr(rater, key) for key in shown)]
+        for name, rater in raters.items()
+    ]
+    header = ["rater", "group", "items", *(titles[key] for key in shown)]
+    note = "Among raters of five items or more. One who differs need not be wrong."
+    return Table("Raters, from the one who agrees least", header, rows, note)
+
+
+def _busiest(result: Agreement, names: Sequence[str], most: int) -> list[str]:
+    kept = sorted(names, key=lambda name: -result.raters[name].items)[:most]
+    return sorted(kept, key=lambda name: (result.raters[name].group != "self", name))
+
+
+def _rater_rows(
+    result: Agreement, most: int, figures: Callable[[Figures], Sequence[float]]
+) -> list[list[Cell]]:
+    rows: list[tuple[str, str, Figures]] = [("all", *group) for group in result.groups.items()]
+    if result.model:
+        rows.append(("the model", "model", result.model))
+    rated = [name for name, rater in result.raters.items() if _any_defined(figures(rater))]
+    for name in _busiest(result, rated, most):
+        rows.append((name, result.raters[name].group, result.raters[name]))
+    return [[name, group, row.items, *figures(row)] for name, group, row in rows]
+
+
+def _any_defined(cells: Sequence[Cell]) -> bool:
+    return any(isinstance(cell, float) and not math.isnan(cell) for cell in cells)
+
+
+def _table(
+    caption: str, header: list[str], rows: Sequence[Sequence[Cell]], note: str, of: int, most: int
+) -> Table:
+    if of > most:
+        note += f" Of {of:,} raters, the {most} with most items are shown; --json has all."
+    return Table(caption, header, [row for row in rows if _any_defined(row)], note)

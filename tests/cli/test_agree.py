@@ -1,0 +1,57 @@
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from emofast.agreement import analyze
+from emofast.cli import run
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "ratings.csv"
+
+
+@pytest.fixture(autouse=True)
+def _in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(EXAMPLE, "ratings.csv")
+
+
+def test_json_is_the_result_of_analyze(capsys):
+    assert run(["agree", "ratings.csv", "--json", "--scale", "0", "6", "--bootstrap", "5"]) == 0
+    assert json.loads(capsys.readouterr().out) == analyze(EXAMPLE, (0, 6), bootstrap=5).to_dict()
+
+
+def test_counts_become_a_consensus_under_new_names():
+    Path("votes.csv").write_text("clip,H,S,n\nx,3,1,4\ny,2,2,4\nz,0,5,5\n")
+    flags = "--cells counts --columns H,S --map H=joy --map S=sadness --consensus gold.csv"
+    assert run(["agree", "votes.csv", *flags.split()]) == 0
+    gold = pd.read_csv("gold.csv", keep_default_na=False)
+    assert dict(zip(gold["item"], gold["label"], strict=True)) == {
+        "x": "joy",
+        "y": "",
+        "z": "sadness",
+    }
+
+
+def test_names_reach_the_terminal_and_the_page_as_text(capsys):
+    Path("odd.csv").write_text(
+        EXAMPLE.read_text().replace("R4", "[bold]\x1b[2J").replace("R1", "<script>")
+    )
+    assert run(["agree", "odd.csv", "--report", "odd.html"]) == 0
+    shown = capsys.readouterr().out
+    assert "[bold]" in shown
+    assert "\x1b" not in shown
+    assert "<script>" not in Path("odd.html").read_text()
+
+
+@pytest.mark.parametrize("source", ["ratings.csv", ".", "*.csv"])
+def test_no_output_replaces_the_ratings(source):
+    assert run(["agree", source, "--consensus", "ratings.csv"]) == 2
+    assert Path("ratings.csv").read_bytes() == EXAMPLE.read_bytes()
+
+
+@pytest.mark.parametrize("flags", ["--map joy", "--rater who", "--cells votes", "--scale 2 4"])
+def test_wrong_use_is_one_line(flags, capsys):
+    assert run(["agree", "ratings.csv", *flags.split()]) == 2
+    assert len(capsys.readouterr().err.splitlines()) == 1
