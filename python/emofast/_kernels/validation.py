@@ -1,5 +1,6 @@
 """From any SciPy sparse matrix to one that kernels may index without checking."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -21,21 +22,20 @@ def rows_of(matrix: Any) -> SparseRows:
 
 def _view(matrix: Any, data: Any) -> Any:
     """The same entries in a new object. SciPy's constructor would copy or scan the indices."""
-    view = type(matrix)(matrix.shape, dtype=data.dtype)
-    stored = matrix.indptr[-1]
-    view.indptr, view.indices, view.data = matrix.indptr, matrix.indices[:stored], data[:stored]
+    view, stored = copy.copy(matrix), matrix.indptr[-1]
+    view.indices, view.data = matrix.indices[:stored], data[:stored]
     return view
 
 
-def _has_duplicates(matrix: Any) -> bool:
-    """Inspect a CSR matrix, and refuse it if following its indices would leave the arrays."""
-    indptr, indices, (n_rows, n_columns) = matrix.indptr, matrix.indices, matrix.shape
+def _has_duplicates(matrix: Any, n_rows: int, n_columns: int) -> bool:
+    """Inspect compressed rows, and refuse them if their indices lead out of the arrays."""
+    indptr, indices = matrix.indptr, matrix.indices
     if len(indptr) != n_rows + 1 or indptr[0] != 0 or (indptr[1:] < indptr[:-1]).any():
         raise ValueError("The sparse matrix is damaged: its indptr must start at 0 and never fall.")
     if indptr[-1] > min(len(indices), len(matrix.data)):
         raise ValueError("The sparse matrix is damaged: its indptr runs past its entries.")
     wraps = indices.dtype != np.int32 and (indices.view(f"u{indices.itemsize}") > _MOST_INDEX).any()
-    rows = rows_of(matrix)
+    rows = SparseRows.of(indptr, np.ascontiguousarray(indices, np.int32), matrix.data, n_columns)
     worst = max(rows.map(lambda *block: kernels.inspect_rows(*rows.csr[:2], n_columns, *block)))
     if wraps or worst == _OUT_OF_RANGE:
         raise ValueError(f"The sparse matrix has an index out of range [0, {n_columns}).")
@@ -52,23 +52,36 @@ def checked_csr(matrix: Any, keep: tuple[type, ...] = (np.float32, np.float64)) 
         return matrix
     if max(matrix.shape) >= _MOST_INDEX:
         raise ValueError(f"The matrix is {matrix.shape}; neither side may reach {_MOST_INDEX}.")
+    # SciPy's conversions trust the indices too.
     if matrix.format == "csc":
-        flipped = sparse.csr_array(matrix.shape[::-1])
-        flipped.indptr, flipped.indices, flipped.data = matrix.indptr, matrix.indices, matrix.data
-        _has_duplicates(flipped)
+        _has_duplicates(matrix, *matrix.shape[::-1])
+    elif matrix.format == "bsr":
+        _has_duplicates(matrix, *np.floor_divide(matrix.shape, matrix.blocksize).tolist())
     elif matrix.format == "coo":
         matrix = type(matrix)((matrix.data, matrix.coords), matrix.shape)  # checks the ranges
     matrix = matrix.tocsr()
-    duplicates = _has_duplicates(matrix)
+    duplicates = _has_duplicates(matrix, *matrix.shape)
     matrix = _view(matrix, matrix.data if matrix.dtype in keep else matrix.data.astype(np.float64))
     if duplicates:
-        matrix = matrix.copy()
-        matrix.sum_duplicates()
+        return canonical_copy(matrix)
     # Otherwise SciPy's sum, mean and min would sort the caller's arrays in place.
     matrix.has_canonical_format = True
     return matrix
 
 
-def private_copy(matrix: Any) -> Any:
-    """A matrix from `checked_csr` that scikit-learn is free to sort in place."""
-    return matrix.copy() if sparse.issparse(matrix) else matrix
+def canonical_copy(matrix: Any) -> Any:
+    """A matrix from `checked_csr`, sorted and with no stored zeros, as scikit-learn assumes."""
+    if not sparse.issparse(matrix) or matrix.format != "csr":
+        return matrix
+    matrix = matrix.copy()
+    matrix.has_sorted_indices = matrix.has_canonical_format = False
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def check_terms(estimator: object, attribute: str, matrix: Any) -> None:
+    """Users set fitted attributes by hand, and a kernel would read past one that is too short."""
+    n_terms = np.shape(getattr(estimator, attribute))[-1]
+    if n_terms != matrix.shape[1]:
+        raise ValueError(f"{attribute} has {n_terms} terms, but X has {matrix.shape[1]}.")

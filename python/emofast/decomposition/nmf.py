@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn import config_context, decomposition
+from sklearn.base import _fit_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
+from sklearn.utils.validation import validate_data
 
 from emofast._kernels.arrays import Array, Ids
 from emofast._kernels.blas import serial_blas
 from emofast._kernels.layout import pad, transpose, unpad
 from emofast._kernels.routing import accelerated
-from emofast._kernels.validation import checked_csr, private_copy, rows_of
+from emofast._kernels.validation import canonical_copy, checked_csr, rows_of
 from emofast.decomposition import nmf_solvers
 from emofast.decomposition.corpus import Block
 from emofast.decomposition.half_steps import Penalty
@@ -22,18 +23,18 @@ from emofast.decomposition.nndsvd import nonnegative_part, sign_squares, signed_
 from emofast.decomposition.singular import randomized_svd
 
 # Taken now, because emofast.accel puts the methods below in their place.
-_stock_fit_transform = decomposition.NMF.fit_transform
-_stock_transform = decomposition.NMF.transform
+_stock = dict(vars(decomposition.NMF))
 
-_FLOATS = [np.float64, np.float32]
 _KL = ("kullback-leibler", 1)
 
 
-def _obstacle(nmf: Any, X: Any) -> str | None:
+def _obstacle(nmf: Any, X: Any, update_terms: bool) -> str | None:
     if not sparse.issparse(X):
         return "the input is dense"
     if nmf.beta_loss not in ("frobenius", 2, *_KL):
         return f"there is no kernel for beta_loss={nmf.beta_loss!r}"
+    if nmf.beta_loss in _KL and not update_terms and nmf.alpha_W * nmf.l1_ratio:
+        return "with fixed components, its L1 penalty on the KL loss grows at each iteration"
     return "verbose is set" if nmf.verbose else None
 
 
@@ -61,18 +62,27 @@ def _nndsvd(nmf: Any, block: Block) -> tuple[Array, Array] | None:
     return documents, terms
 
 
+def _start(nmf: Any, X: Any, W: Any, H: Any, update_terms: bool) -> tuple[Array, Array]:
+    """scikit-learn's own start, padded."""
+    with config_context(assume_finite=True), np.errstate(invalid="ignore"):
+        W, H = nmf._check_w_h(X, W, H, update_terms)
+    if W.shape[1] != len(H):
+        raise ValueError(f"W has {W.shape[1]} components, but H has {len(H)}.")
+    documents, terms = pad(W, X.dtype), pad(H.T, X.dtype)
+    if update_terms and nmf.init != "custom":  # NNDSVD divides 0 by 0 where the rank runs out
+        documents[np.isnan(documents)] = terms[np.isnan(terms)] = 0
+    return documents, terms
+
+
 def _solve(nmf: Any, X: Any, W: Any, H: Any, update_terms: bool) -> tuple[Block, Array, int]:
     """Start and fit. Returns the block with its documents' factor, the terms', and the steps."""
     nmf._check_params(X)
     block = Block(rows_of(X))
-    start = _nndsvd(nmf, block) if W is None and H is None else None
-    if start is None:
-        with config_context(assume_finite=True):
-            W, H = nmf._check_w_h(X, W, H, update_terms)
-        if W.shape[1] != len(H):
-            raise ValueError(f"W has {W.shape[1]} components, but H has {len(H)}.")
-        start = pad(W, X.dtype), pad(H.T, X.dtype)
-    (block.documents, terms), k = start, nmf._n_components
+    if X.data.min(initial=0) < 0:
+        raise ValueError("Negative values in data passed to NMF initialization.")
+    start = _nndsvd(nmf, block) if update_terms and W is None and H is None else None
+    block.documents, terms = start or _start(nmf, X, W, H, update_terms)
+    k = nmf._n_components
 
     l1_documents, l1_terms, l2_documents, l2_terms = map(float, nmf._compute_regularization(X))
     penalties = Penalty(l1_documents, l2_documents), Penalty(l1_terms, l2_terms)
@@ -111,31 +121,34 @@ class NMF(decomposition.NMF):
     (2, 1)
     """
 
+    @_fit_context(prefer_skip_nested_validation=True)  # type: ignore[untyped-decorator]
     def fit_transform(self, X: Any, y: Any = None, W: Any = None, H: Any = None) -> Any:
         """Factorise X, and return the documents' factor. W and H start ``init="custom"``."""
-        self._validate_params()
         X = checked_csr(X)
-        if not accelerated(self, "fit", _obstacle(self, X)):
-            return _stock_fit_transform(self, private_copy(X), W=W, H=H)
-        X = validate_data(self, X, accept_sparse="csr", dtype=_FLOATS)
-        check_non_negative(X, "NMF (input X)")
+        if _obstacle(self, X, update_terms=True):
+            return _stock["fit_transform"](self, canonical_copy(X), W=W, H=H)
+        accelerated(self, "fit", None)
+        X = validate_data(self, X, accept_sparse="csr", dtype=[np.float64, np.float32])
         error = nmf_solvers.kl_error if self.beta_loss in _KL else nmf_solvers.frobenius_error
         with serial_blas():
             block, terms, self.n_iter_ = _solve(self, X, W, H, update_terms=True)
-            self.reconstruction_err_ = error(block, terms)
+            self.reconstruction_err_ = X.dtype.type(error(block, terms))
         self.n_components_ = self._n_components
         self.components_ = transpose(terms, X.shape[1], self.n_components_)
         return unpad(block.documents, X.shape[0], self.n_components_)
 
     def transform(self, X: Any) -> Any:
         """The documents' factor of X, with the components held fixed."""
-        check_is_fitted(self)
-        X = checked_csr(X)
-        if not accelerated(self, "transform", _obstacle(self, X)):
-            return _stock_transform(self, private_copy(X))
-        X = validate_data(
-            self, X, accept_sparse="csr", dtype=_FLOATS, reset=False, ensure_non_negative=True
-        )
+        return _stock["transform"](self, checked_csr(X))
+
+    def _fit_transform(
+        self, X: Any, y: Any = None, W: Any = None, H: Any = None, update_H: bool = True
+    ) -> Any:
+        """What `transform` and scikit-learn's `non_negative_factorization` come down to."""
+        X, call = checked_csr(X), "fit" if update_H else "transform"
+        if not accelerated(self, call, _obstacle(self, X, update_H)):
+            return _stock["_fit_transform"](self, canonical_copy(X), y, W, H, update_H)
         with serial_blas():
-            block, _, _ = _solve(self, X, None, self.components_, update_terms=False)
-        return unpad(block.documents, X.shape[0], len(self.components_))
+            block, terms, n_iter = _solve(self, X, W, H, update_H)
+        H = transpose(terms, X.shape[1], self._n_components) if update_H else H
+        return unpad(block.documents, X.shape[0], len(H)), H, n_iter

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from emofast._kernels.arrays import Array
 from emofast._kernels.layout import pad, transpose, unpad
 from emofast._kernels.rows import SparseRows
-from emofast._kernels.validation import checked_csr, rows_of
+from emofast._kernels.validation import canonical_copy, check_terms, checked_csr, rows_of
 from emofast.decomposition import em
 from emofast.decomposition.corpus import Block
 from emofast.decomposition.tall import column_sums
@@ -125,11 +125,15 @@ class PLSA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             ensure_non_negative=True,
             reset=reset,
         )
-        return rows_of(X if sparse.issparse(X) else sparse.csr_array(X))
+        if not sparse.issparse(X):
+            return rows_of(sparse.csr_array(X))
+        # Counts are held out entry by entry, so the draws must meet them in one fixed order.
+        return rows_of(canonical_copy(X) if reset and self.beta == "auto" else X)
 
     def _fold_in(self, X: Any) -> tuple[SparseRows, Array, Array]:
         check_is_fitted(self)
         rows = self._rows(X, reset=False)
+        check_terms(self, "components_", rows)
         terms, steps = pad(self.components_.T, rows.dtype), min(self.max_iter, _MOST_FOLDING_STEPS)
         return rows, em.fold_in(rows, terms, self.topic_weights_, self.beta_, steps), terms
 

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 from sklearn import decomposition
+from sklearn.base import _fit_context
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.sparsefuncs import mean_variance_axis
@@ -15,13 +16,12 @@ from emofast._kernels.blas import serial_blas
 from emofast._kernels.layout import pad, transpose
 from emofast._kernels.routing import accelerated
 from emofast._kernels.rows import SparseRows
-from emofast._kernels.validation import checked_csr, private_copy, rows_of
+from emofast._kernels.validation import canonical_copy, check_terms, checked_csr, rows_of
 from emofast.decomposition.singular import DenseRows, lanczos_components, randomized_svd
 from emofast.decomposition.tall import sum_in_pieces
 
 # Taken now, because emofast.accel puts the methods below in their place.
-_stock_fit_transform = decomposition.TruncatedSVD.fit_transform
-_stock_transform = decomposition.TruncatedSVD.transform
+_stock = dict(vars(decomposition.TruncatedSVD))
 
 
 def _reduce(rows: SparseRows, components: Array) -> Array:
@@ -91,6 +91,7 @@ class TruncatedSVD(decomposition.TruncatedSVD):
     array([3., 2.])
     """
 
+    explained_variance_ratio_: Array
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         **decomposition.TruncatedSVD._parameter_constraints,
         "algorithm": [StrOptions({"arpack", "lanczos", "randomized"})],
@@ -117,9 +118,9 @@ class TruncatedSVD(decomposition.TruncatedSVD):
             tol=tol,
         )
 
+    @_fit_context(prefer_skip_nested_validation=True)  # type: ignore[untyped-decorator]
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Find the components of X, and return X in their terms."""
-        self._validate_params()
         X, found = checked_csr(X), None
         if not (obstacle := _obstacle(self, X)):
             X = validate_data(
@@ -128,7 +129,9 @@ class TruncatedSVD(decomposition.TruncatedSVD):
             found = _find_components(self, X)
             obstacle = None if found else "the matrix is small or badly conditioned"
         if not accelerated(self, "fit", obstacle) or not found:
-            return _stock_fit_transform(self, private_copy(X))
+            reduced = _stock["fit_transform"](self, canonical_copy(X))
+            np.nan_to_num(self.explained_variance_ratio_, copy=False, posinf=0)  # X is constant
+            return reduced
 
         vectors, values = found
         components = transpose(vectors, X.shape[1], self.n_components)
@@ -149,10 +152,13 @@ class TruncatedSVD(decomposition.TruncatedSVD):
 
     def transform(self, X: Any) -> Any:
         """X in terms of the components."""
-        check_is_fitted(self)
         X = checked_csr(X)
         obstacle = None if sparse.issparse(X) else "the input is dense"
+        if not obstacle and X.nnz < X.shape[-1]:  # padding the components would cost more
+            obstacle = "the input is too small to gain"
         if not accelerated(self, "transform", obstacle):
-            return _stock_transform(self, X)
+            return _stock["transform"](self, X)
+        check_is_fitted(self)
         X = validate_data(self, X, accept_sparse="csr", reset=False)
+        check_terms(self, "components_", X)
         return _reduce(rows_of(X), self.components_)

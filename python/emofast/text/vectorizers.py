@@ -4,6 +4,7 @@ scikit-learn's own `fit_transform` and `transform` still run, with all their che
 """
 
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -33,8 +34,13 @@ _SHORTEST_BY_PATTERN = {
     r"\w+": 1,
 }
 _ANALYSIS = ("build_analyzer", "build_tokenizer", "build_preprocessor", "decode", "_word_ngrams")
+_STEPS = ("_count_vocab", "_sort_features", "_limit_features")
 _WORTHWHILE_CHARACTERS = 20_000
+_CHARACTERS_PER_DOCUMENT = 20
 _LONGEST_NGRAM = 8
+
+# The vectoriser whose `fit_transform` is running, and will turn its pending vocabulary into a dict.
+_fitting: ContextVar[object] = ContextVar("fitting", default=None)
 
 
 @dataclass
@@ -44,26 +50,40 @@ class _PendingVocabulary:
     tokens: Tokens
 
 
-def _obstacle(vectorizer: Any, documents: Any) -> str | None:
+def _overridden(vectorizer: Any, names: tuple[str, ...], owner: type) -> str | None:
+    for name in names:
+        if getattr(getattr(vectorizer, name), "__func__", None) is not getattr(owner, name):
+            return f"{name} is overridden"
+    return None
+
+
+def _obstacle(vectorizer: Any, fixed_vocab: bool) -> str | None:
     if vectorizer.analyzer != "word" or vectorizer.tokenizer is not None:
         return "only the word analyzer with its own tokenizer has a kernel"
     if vectorizer.token_pattern not in _SHORTEST_BY_PATTERN:
         return f"there is no kernel for token_pattern={vectorizer.token_pattern!r}"
     if not 1 <= vectorizer.ngram_range[0] <= vectorizer.ngram_range[1] <= _LONGEST_NGRAM:
         return f"there is no kernel for ngram_range={vectorizer.ngram_range}"
-    for name in _ANALYSIS:
-        if getattr(getattr(vectorizer, name), "__func__", None) is not getattr(
-            text.CountVectorizer, name
-        ):
-            return f"{name} is overridden"
-    few = isinstance(documents, list) and len(documents) < 1000
-    if (
-        few
-        and sum(len(d) if isinstance(d, str | bytes) else 1000 for d in documents)
-        < _WORTHWHILE_CHARACTERS
-    ):
-        return None if vectorizer.input != "content" else "the input is too small to gain"
-    return None
+    if not fixed_vocab and _fitting.get() is not vectorizer:
+        return "fit_transform is overridden"
+    steps = () if fixed_vocab else _STEPS
+    return _overridden(vectorizer, _ANALYSIS, text.CountVectorizer) or _overridden(
+        vectorizer, steps, CountVectorizer
+    )
+
+
+def _as_list(documents: Any) -> Any:
+    if isinstance(documents, list):
+        return documents
+    is_column = getattr(documents, "ndim", 0) == 1
+    return documents.tolist() if hasattr(documents, "tolist") and is_column else list(documents)
+
+
+def _is_small(documents: list[Any]) -> bool:
+    size = _CHARACTERS_PER_DOCUMENT * len(documents)
+    if size < _WORTHWHILE_CHARACTERS:
+        size += sum(len(document) for document in documents if isinstance(document, str | bytes))
+    return size < _WORTHWHILE_CHARACTERS
 
 
 class _NeedsPython(Exception):
@@ -95,10 +115,9 @@ def _words(vectorizer: Any, documents: list[Any]) -> Tokens:
             pass
     preprocess = vectorizer.build_preprocessor()
     documents = [preprocess(vectorizer.decode(document)) for document in documents]
-    if odd := next(
-        (type(document) for document in documents if not isinstance(document, str)), None
-    ):
-        raise TypeError(f"expected string or bytes-like object, got {odd.__name__!r}")
+    for document in documents:
+        if not isinstance(document, str):
+            vectorizer.build_tokenizer()(document)  # for its error
     return tokenise(text_blocks(documents), word_characters(False, shortest))
 
 
@@ -108,11 +127,18 @@ def _spelt(terms: pa.Array) -> list[str]:
 
 
 def _matrix(tokens: Tokens, dtype: Any) -> Any:
-    indptr, indices, data = tokens.count(dtype)
+    indptr, indices, data = tokens.count(np.intc if dtype is None else dtype)
     indptr = indptr.astype(np.int32) if indptr[-1] <= np.iinfo(np.int32).max else indptr
-    matrix = sparse.csr_array((data, indices, indptr), (len(indptr) - 1, len(tokens.terms)))
+    matrix = sparse.csr_matrix((data, indices, indptr), (len(indptr) - 1, len(tokens.terms)))
     matrix.has_canonical_format = True
     return in_sklearn_flavour(matrix)
+
+
+def _in_columns(tokens: Tokens, vocabulary: dict[str, int]) -> Tokens:
+    columns = np.array([vocabulary.get(term, DROPPED) for term in _spelt(tokens.terms)], np.int64)
+    if ((columns < DROPPED) | (columns >= len(vocabulary))).any():
+        raise ValueError(f"vocabulary_ has an index out of range [0, {len(vocabulary)}).")
+    return tokens.renumbered(columns.astype(np.int32), pa.nulls(len(vocabulary)))
 
 
 def _kept_terms(X: Any, most: float, least: float, limit: int | None) -> Array:
@@ -142,12 +168,14 @@ class CountVectorizer(text.CountVectorizer):
            [0, 1, 1]])
     """
 
-    def _count_vocab(self, raw_documents: Iterable[Any], fixed_vocab: bool) -> Any:
-        if self.input == "content" and not isinstance(raw_documents, list):
-            raw_documents = getattr(raw_documents, "tolist", partial(list, raw_documents))()
-        if not accelerated(
-            self, "transform" if fixed_vocab else "fit", _obstacle(self, raw_documents)
-        ):
+    vocabulary_: dict[str, int]
+
+    def _count_vocab(self, raw_documents: Any, fixed_vocab: bool) -> Any:
+        obstacle = _obstacle(self, fixed_vocab)
+        if not obstacle and self.input == "content":
+            raw_documents = _as_list(raw_documents)
+            obstacle = "the input is too small to gain" if _is_small(raw_documents) else None
+        if not accelerated(self, "transform" if fixed_vocab else "fit", obstacle):
             return _stock["_count_vocab"](self, raw_documents, fixed_vocab)
         self.build_analyzer()  # for its checks and warnings
         stop_words = [word for word in self.get_stop_words() or () if isinstance(word, str)]
@@ -155,9 +183,7 @@ class CountVectorizer(text.CountVectorizer):
         if self.ngram_range[1] > 1:
             tokens = with_ngrams(tokens, *self.ngram_range)
         if fixed_vocab:
-            columns = [self.vocabulary_.get(term, DROPPED) for term in _spelt(tokens.terms)]
-            tokens = tokens.renumbered(np.array(columns, np.int32), pa.nulls(len(self.vocabulary_)))
-            return self.vocabulary_, _matrix(tokens, self.dtype)
+            return self.vocabulary_, _matrix(_in_columns(tokens, self.vocabulary_), self.dtype)
         if not len(tokens.terms):
             raise ValueError("empty vocabulary; perhaps the documents only contain stop words")
         return _PendingVocabulary(tokens), _matrix(tokens, self.dtype)
@@ -185,10 +211,15 @@ class CountVectorizer(text.CountVectorizer):
 
     def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Any:
         """Learn the vocabulary, and return the documents' counts."""
-        X = _stock["fit_transform"](self, raw_documents, y)
-        if isinstance(self.vocabulary_, _PendingVocabulary):
-            terms = _spelt(self.vocabulary_.tokens.terms)
-            self.vocabulary_ = dict(zip(terms, range(len(terms)), strict=True))
+        token = _fitting.set(self)
+        try:
+            X = _stock["fit_transform"](self, raw_documents, y)
+        finally:
+            _fitting.reset(token)
+            if isinstance(pending := vars(self).get("vocabulary_"), _PendingVocabulary):
+                del self.vocabulary_  # first, so that an interruption leaves it unfitted
+                terms = _spelt(pending.tokens.terms)
+                self.vocabulary_ = dict(zip(terms, range(len(terms)), strict=True))
         return X
 
 

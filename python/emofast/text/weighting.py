@@ -4,40 +4,37 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin, _fit_context
 from sklearn.feature_extraction import text
 from sklearn.utils._param_validation import StrOptions
+from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from emofast._kernels.arrays import Array
 from emofast._kernels.routing import accelerated
-from emofast._kernels.validation import checked_csr, rows_of
+from emofast._kernels.validation import canonical_copy, check_terms, checked_csr, rows_of
 from emofast.text.weights import Local, entropy_sums, entropy_weights, weigh
 
 # Taken now, because emofast.accel puts the methods below in their place.
-_stock_fit = text.TfidfTransformer.fit
-_stock_transform = text.TfidfTransformer.transform
+_stock = dict(vars(text.TfidfTransformer))
 
 _COUNT_TYPES = (np.float64, np.float32, np.int64)
 
 
 def in_sklearn_flavour(matrix: Any) -> Any:
     """As a sparse matrix or a sparse array, whichever scikit-learn is set to return."""
-    align = getattr(text, "_align_api_if_sparse", sparse.csr_matrix)
-    return align(matrix)
+    align = getattr(text, "_align_api_if_sparse", None)  # older releases have no such setting
+    return align(matrix) if align else matrix
 
 
 def _with_data(matrix: Any, data: Array) -> Any:
     return type(matrix)((data, matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)
 
 
-class LogEntropyTransformer(
-    OneToOneFeatureMixin,
-    TransformerMixin,
-    BaseEstimator,
-    auto_wrap_output_keys=None,  # type: ignore[call-arg]
-):
+class LogEntropyTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Weigh counts by ``log2(1 + tf) * g``, where g is 1 less the term's normalised entropy.
+
+    The result is a CSR matrix, or a data frame if `set_output` asks for one and X is dense.
 
     Parameters
     ----------
@@ -68,15 +65,15 @@ class LogEntropyTransformer(
         return self
 
     def transform(self, X: Any) -> Any:
-        """The weighted counts, as a CSR matrix."""
+        """The weighted counts."""
         check_is_fitted(self)
-        return self._weigh(self._counts(X, reset=False))
+        return self._weigh(self._counts(X, reset=False), X)
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """`fit` and `transform`, checking X once."""
         counts = self._counts(X, reset=True)
         self._fit(counts)
-        return self._weigh(counts)
+        return self._weigh(counts, X)
 
     def _counts(self, X: Any, reset: bool) -> Any:
         self._validate_params()
@@ -84,14 +81,17 @@ class LogEntropyTransformer(
         X = validate_data(
             self, X, accept_sparse="csr", dtype=_COUNT_TYPES, ensure_non_negative=True, reset=reset
         )
-        return X if sparse.issparse(X) else in_sklearn_flavour(sparse.csr_array(X))
+        return X if sparse.issparse(X) else in_sklearn_flavour(sparse.csr_matrix(X))
 
     def _fit(self, counts: Any) -> None:
         self.global_weights_ = entropy_weights(entropy_sums(rows_of(counts)), counts.shape[0])
 
-    def _weigh(self, counts: Any) -> Any:
+    def _weigh(self, counts: Any, X: Any) -> Any:
+        check_terms(self, "global_weights_", counts)
         weighted = weigh(rows_of(counts), Local.LOG2_OF_ONE_PLUS, self.global_weights_, self.norm)
-        return _with_data(counts, weighted.csr.data)
+        matrix = _with_data(counts, weighted.csr.data)
+        wants_frame = _get_output_config("transform", self)["dense"] != "default"
+        return matrix.toarray() if wants_frame and not sparse.issparse(X) else matrix
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -100,8 +100,20 @@ class LogEntropyTransformer(
         return tags
 
 
-def _obstacle(X: Any) -> str | None:
-    return None if sparse.issparse(X) else "the input is dense"
+def _stored_counts(X: Any) -> Any:
+    """Checked, and without stored zeros, which are no occurrences and have no logarithm."""
+    X = checked_csr(X, _COUNT_TYPES)
+    return canonical_copy(X) if sparse.issparse(X) and X.format == "csr" and 0 in X.data else X
+
+
+def _obstacle(tfidf: Any, X: Any) -> str | None:
+    if not sparse.issparse(X):
+        return "the input is dense"
+    if tfidf.sublinear_tf and X.format == "csr" and X.data.min(initial=0) < 0:
+        return "a negative count has no logarithm"
+    if not tfidf.smooth_idf and not np.isfinite(getattr(tfidf, "idf_", 1)).all():
+        return "an unseen term has an infinite weight"
+    return None
 
 
 class TfidfTransformer(text.TfidfTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -110,12 +122,12 @@ class TfidfTransformer(text.TfidfTransformer, auto_wrap_output_keys=None):  # ty
     It takes the same parameters and has the same attributes. Dense input runs in scikit-learn.
     """
 
+    @_fit_context(prefer_skip_nested_validation=True)  # type: ignore[untyped-decorator]
     def fit(self, X: Any, y: Any = None) -> Any:
         """Learn the inverse document frequencies."""
-        if not accelerated(self, "fit", _obstacle(X)):
-            return _stock_fit(self, X)
-        self._validate_params()
-        X = validate_data(self, checked_csr(X, _COUNT_TYPES), accept_sparse="csr")
+        if not accelerated(self, "fit", None if sparse.issparse(X) else "the input is dense"):
+            return _stock["fit"](self, X)
+        X = validate_data(self, _stored_counts(X), accept_sparse="csr")
         if self.use_idf:
             dtype = np.float32 if X.dtype == np.float32 else np.float64
             frequencies = rows_of(X).count_columns().sum(axis=0) + int(self.smooth_idf)
@@ -124,13 +136,14 @@ class TfidfTransformer(text.TfidfTransformer, auto_wrap_output_keys=None):  # ty
 
     def transform(self, X: Any, copy: bool = True) -> Any:
         """The tf-idf matrix. Without `copy`, floating-point CSR input is overwritten."""
-        if not accelerated(self, "transform", _obstacle(X)):
-            return _stock_transform(self, X, copy)
+        counts = _stored_counts(X)
+        if not accelerated(self, "transform", _obstacle(self, counts)):
+            return _stock["transform"](self, canonical_copy(counts), copy)
         check_is_fitted(self)
-        counts = validate_data(self, checked_csr(X, _COUNT_TYPES), accept_sparse="csr", reset=False)
+        counts = validate_data(self, counts, accept_sparse="csr", reset=False)
+        if hasattr(self, "idf_"):
+            check_terms(self, "idf_", counts)
         weights = self.idf_ if hasattr(self, "idf_") else np.ones(X.shape[1])
-        if len(weights) != X.shape[1]:
-            raise ValueError(f"idf_ has {len(weights)} terms, but X has {X.shape[1]}.")
         local = Local.ONE_PLUS_LOG if self.sublinear_tf else Local.COUNT
         data = counts.data
         own = X.format == "csr" and np.may_share_memory(data, X.data) and data.flags.carray

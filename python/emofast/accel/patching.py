@@ -1,0 +1,89 @@
+"""Putting our methods on scikit-learn's classes, and taking them off.
+
+The classes stay scikit-learn's, so earlier imports see the change and pickles never name emofast.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from joblib.parallel import LokyBackend
+from sklearn import decomposition
+from sklearn.feature_extraction import text
+
+from emofast.decomposition.nmf import NMF
+from emofast.decomposition.svd import TruncatedSVD
+from emofast.text.vectorizers import CountVectorizer
+from emofast.text.weighting import TfidfTransformer
+
+_stock_configure = LokyBackend.configure
+
+
+def _start_worker(initializer: Callable[..., object] | None, arguments: tuple[Any, ...]) -> None:
+    patch()
+    if initializer:
+        initializer(*arguments)
+
+
+class _PatchingLoky:
+    """joblib's workers are new processes. It replaces idle ones when their initializer changes."""
+
+    def configure(self: Any, *args: Any, **options: Any) -> Any:
+        given = getattr(self, "backend_kwargs", {}) | options
+        own = given.get("initializer"), given.get("initargs", ())
+        options.update(initializer=_start_worker, initargs=own)
+        return _stock_configure(self, *args, **options)
+
+
+# TfidfVectorizer needs nothing of its own: it is a CountVectorizer that holds a TfidfTransformer.
+_METHODS: list[tuple[type, type, tuple[str, ...]]] = [
+    (decomposition.NMF, NMF, ("fit_transform", "transform", "_fit_transform")),
+    (decomposition.TruncatedSVD, TruncatedSVD, ("fit_transform", "transform")),
+    (text.TfidfTransformer, TfidfTransformer, ("fit", "transform")),
+    (
+        text.CountVectorizer,
+        CountVectorizer,
+        ("fit_transform", "_count_vocab", "_sort_features", "_limit_features"),
+    ),
+    (LokyBackend, _PatchingLoky, ("configure",)),
+]
+_replaced: dict[tuple[type, str], Any] = {}
+_lock = threading.Lock()
+
+
+def patch() -> None:
+    """Accelerate scikit-learn's classes, here and in joblib's workers. A second call does nothing.
+
+    They are `CountVectorizer`, `TfidfTransformer`, `TfidfVectorizer`, `NMF` and `TruncatedSVD`.
+    """
+    with _lock:
+        for theirs, ours, names in _METHODS:
+            for name in names:
+                _replaced.setdefault((theirs, name), vars(theirs)[name])
+                setattr(theirs, name, vars(ours)[name])
+
+
+def unpatch() -> None:
+    """Give scikit-learn its own methods back. Fitted models keep working."""
+    with _lock:
+        for (theirs, name), method in _replaced.items():
+            setattr(theirs, name, method)
+        _replaced.clear()
+
+
+def is_patched() -> bool:
+    """Whether `patch` is in force in this process."""
+    return bool(_replaced)
+
+
+@contextmanager
+def patched() -> Iterator[None]:
+    """Patch for the length of a ``with`` block, in all threads, and then put back what was."""
+    was_patched = is_patched()
+    patch()
+    try:
+        yield
+    finally:
+        if not was_patched:
+            unpatch()
