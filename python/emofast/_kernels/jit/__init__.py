@@ -1,0 +1,36 @@
+"""The Numba twins of the kernels in cpp/, module for file. _core.pyi says what each one does."""
+
+from emofast._kernels.jit.counts import count_terms
+from emofast._kernels.jit.emotion import label_texts, sum_words, weigh_words
+from emofast._kernels.jit.lanczos import combine, multiply, project
+from emofast._kernels.jit.log_entropy import sum_entropy, weigh_rows
+from emofast._kernels.jit.nmf import update_cd, update_mu
+from emofast._kernels.jit.plsa import sum_fit, update_kl
+from emofast._kernels.jit.sparse import count_columns, inspect_rows, scatter_rows
+from emofast._kernels.jit.strings import pack_strings
+from emofast._kernels.jit.text import find_words, index_words
+
+INSTRUCTION_SET = "jit"
+
+__all__ = [
+    "INSTRUCTION_SET",
+    "combine",
+    "count_columns",
+    "count_terms",
+    "find_words",
+    "index_words",
+    "inspect_rows",
+    "label_texts",
+    "multiply",
+    "pack_strings",
+    "project",
+    "scatter_rows",
+    "sum_entropy",
+    "sum_fit",
+    "sum_words",
+    "update_cd",
+    "update_kl",
+    "update_mu",
+    "weigh_rows",
+    "weigh_words",
+]

@@ -1,0 +1,106 @@
+"""The hash table of words, bit for bit as in cpp/dictionary.hpp."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from emofast._kernels.arrays import Dictionary
+from emofast._kernels.jit.compiling import inline, inner
+from emofast._kernels.jit.memory import Pointer, eight_bytes, pointer
+
+ABSENT = -1
+
+# A slot is four 32-bit numbers: three of the key, and the id plus one.
+_HIGH, _ID, _SLOT = 2, 3, 4
+_INLINE_BYTES = 12
+_LONG_WORD = np.uint64(0xFFFFFFFF)
+_GOLDEN, _MIXER = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
+
+Key = tuple[np.uint64, np.uint64]
+
+
+class WordTable(NamedTuple):
+    slots: Pointer
+    last: int
+    shift: int
+    offsets: Pointer
+    bytes: Pointer
+    size: Pointer
+    most_words: int
+    most_bytes: int
+
+
+@inner
+def word_table(dictionary: Dictionary) -> WordTable:
+    slots, offsets, letters, size, _ = dictionary
+    last, shift = len(slots) - 1, 63
+    while last >> (64 - shift):
+        shift -= 1
+    words = pointer(offsets), pointer(letters), pointer(size), len(offsets) - 1, len(letters)
+    return WordTable(pointer(slots), last, shift, *words)
+
+
+@inline
+def has_room(table: WordTable, n_bytes: int) -> bool:
+    size = table.size[0]
+    return bool(size < table.most_words and table.offsets[size] + n_bytes <= table.most_bytes)
+
+
+@inline
+def key_of(word: Pointer, size: int) -> Key:
+    """A word of up to 12 bytes is its own key. A longer word's key is its hash, with a mark."""
+    if size > _INLINE_BYTES:
+        low = np.uint64(size)
+        for at in range(0, size, 8):
+            low = (low ^ eight_bytes(word + min(at, size - 8))) * _GOLDEN
+            low ^= low >> 29
+        return low, _LONG_WORD
+    low = high = np.uint64(0)
+    for at in range(size - 1, -1, -1):
+        low, high = low << 8 | word[at], high << 8 | low >> 56
+    return low, high
+
+
+@inner
+def _spells(table: WordTable, number: int, word: Pointer, size: int) -> bool:
+    first, same = table.offsets[number], 0
+    if table.offsets[number + 1] - first != size:
+        return False
+    while same < size and table.bytes[first + same] == word[same]:
+        same += 1
+    return same == size
+
+
+@inline
+def probe(table: WordTable, key: Key, word: Pointer, size: int) -> Pointer:
+    """The slot that holds the word, or else the empty one where it belongs."""
+    low, high = key
+    mixed = low + high * _MIXER
+    position = np.int64((mixed ^ mixed >> 32) * _GOLDEN >> table.shift)
+    while True:
+        slot = table.slots + _SLOT * position
+        if not slot[_ID]:
+            return slot
+        matches = eight_bytes(slot) == low and slot[_HIGH] == high
+        if matches and (high != _LONG_WORD or _spells(table, slot[_ID] - 1, word, size)):
+            return slot
+        position = (position + 1) & table.last
+
+
+@inline
+def fill(slot: Pointer, key: Key, number: int) -> None:
+    slot[0], slot[1], slot[_HIGH], slot[_ID] = key[0], key[0] >> 32, key[1], number + 1
+
+
+@inner
+def find(table: WordTable, word: Pointer, size: int, add: bool) -> int:
+    key = key_of(word, size)
+    slot = probe(table, key, word, size)
+    if add and not slot[_ID]:
+        number = table.size[0]
+        first = table.offsets[number]
+        for i in range(size):
+            table.bytes[first + i] = word[i]
+        table.size[0], table.offsets[number + 1] = number + 1, first + size
+        fill(slot, key, number)
+    return int(slot[_ID] - 1)

@@ -1,0 +1,256 @@
+"""Finding the words of UTF-8 texts and looking them up."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from emofast._kernels.arrays import Alphabet, Bytes, Dictionary, Ids, Offsets
+from emofast._kernels.jit.characters import (
+    AMPERSAND,
+    FACE,
+    GAP,
+    JOINER,
+    LETTER,
+    MARK,
+    SILENT,
+    UNSEEN,
+    Text,
+    decode,
+    is_alnum,
+    is_digit,
+    peek,
+    unescape,
+)
+from emofast._kernels.jit.compiling import inline, inner, kernel
+from emofast._kernels.jit.dictionary import (
+    ABSENT,
+    WordTable,
+    fill,
+    find,
+    has_room,
+    key_of,
+    probe,
+    word_table,
+)
+from emofast._kernels.jit.informal import (
+    AT_SIGN,
+    HYPHEN,
+    LONGEST_RESPELT,
+    NO_WORD,
+    SPACE,
+    UNKNOWN_WORD,
+    find_respelt,
+    is_written_as_name,
+    skip_address,
+    skip_handle,
+    starts_address,
+)
+from emofast._kernels.jit.memory import Pointer, pointer
+
+# Otherwise, find_words returns a code point that the alphabet has yet to describe.
+_DONE, _DICTIONARY_FULL = -1, -2
+_LONGEST_FACE = 5
+_RESPELT_BYTES = LONGEST_RESPELT + 1
+_MOST_GROWTH = 3  # folding makes at most six bytes of two
+
+Token = tuple[int, int]  # its id, or ABSENT for none, and where it ends
+
+
+class Character(NamedTuple):
+    kind: int
+    entry: int  # six bytes of folded UTF-8, their count, the kind
+    next: int
+
+
+class Reader(NamedTuple):
+    characters: Pointer
+    shortest: int
+    longest: int
+    informal: bool
+    table: WordTable
+    names_end: int
+    grow: bool
+    shorter: Pointer
+    word: Pointer
+    status: Pointer
+
+
+@inner
+def _beyond_ascii(reader: Reader, text: Text, at: int) -> tuple[int, int]:
+    code, end = unescape(text, at + 1) if text.bytes[at] == AMPERSAND else decode(text, at)
+    if reader.characters[code] >> 56 == UNSEEN:
+        reader.status[0] = code
+    return code, end
+
+
+@inline
+def _character(reader: Reader, text: Text, at: int) -> Character:
+    if at >= text.end:
+        return Character(GAP, 0, at)
+    code, end = text.bytes[at], at + 1
+    if code >= 0x80 or (code == AMPERSAND and reader.informal):
+        code, end = _beyond_ascii(reader, text, at)
+    entry = int(np.int64(reader.characters[code]))
+    return Character(entry >> 56, entry, end)
+
+
+@inline
+def _append(word: Pointer, size: int, c: Character) -> int:
+    for i in range(6):
+        word[size + i] = c.entry >> 8 * i
+    return size + (c.entry >> 48 & 255)
+
+
+@inline
+def _spell_word(reader: Reader, text: Text, end: int) -> tuple[int, int, int]:
+    """Fold the word that starts here. Returns its bytes, its characters and where it ends."""
+    size = length = 0
+    while True:
+        c = _character(reader, text, end)
+        if c.kind == LETTER or (
+            c.kind == JOINER and _character(reader, text, c.next).kind == LETTER
+        ):
+            size, length = _append(reader.word, size, c), length + 1
+        elif c.kind != SILENT:
+            return size, length, end
+        end = c.next
+
+
+@inline
+def _read_word(reader: Reader, text: Text, start: int) -> Token:
+    size, length, end = _spell_word(reader, text, start)
+    if reader.grow and not has_room(reader.table, size):
+        reader.status[0] = _DICTIONARY_FULL
+    if reader.status[0] != _DONE or not reader.shortest <= length <= reader.longest:
+        return ABSENT, end
+    if reader.informal and peek(text, end) > SPACE and starts_address(text, start, end):
+        return ABSENT, skip_address(text, end)
+    found = find(reader.table, reader.word, size, reader.grow)
+    if found == ABSENT and reader.informal:
+        found = find_respelt(reader.table, reader.word, size, reader.shorter)
+    if found == ABSENT or (NO_WORD < found < reader.names_end and is_written_as_name(text, start)):
+        return UNKNOWN_WORD, end
+    return found, end
+
+
+@inner
+def _read_face(reader: Reader, text: Text, start: int) -> Token:
+    """The longest listed emoticon that does not run into a word or out of a number."""
+    face, end, size = ABSENT, start, 0
+    c = _character(reader, text, start)
+    for length in range(1, _LONGEST_FACE + 1):
+        if c.kind == GAP:
+            break
+        here, letter, size = c.next, c.kind == LETTER, _append(reader.word, size, c)
+        c = _character(reader, text, here)
+        if length == 1 or not size or (letter and is_digit(peek(text, start - 1))):
+            continue
+        if c.kind == LETTER and c.entry & 255 != reader.word[size - 1]:
+            continue
+        found = find(reader.table, reader.word, size, False)
+        if found != ABSENT:
+            face, end = found, here
+    return face, end
+
+
+@inner
+def _read_mark(reader: Reader, text: Text, start: int, c: Character) -> Token:
+    if c.kind == FACE:
+        at_sign = text.bytes[start] == AT_SIGN and not is_alnum(peek(text, start - 1))
+        end = skip_handle(text, c.next) if at_sign else c.next
+        if end > c.next:
+            return ABSENT, end
+        face, end = _read_face(reader, text, start)
+        if face != ABSENT:
+            return face, end
+        # A hyphen that leads into a word divides no clauses.
+        if c.entry & 255 == HYPHEN and _character(reader, text, c.next).kind == LETTER:
+            return ABSENT, c.next
+    size = _append(reader.word, 0, c)
+    if reader.grow and not has_room(reader.table, size):
+        reader.status[0] = _DICTIONARY_FULL
+    if reader.status[0] != _DONE:
+        return ABSENT, c.next
+    found = find(reader.table, reader.word, size, reader.grow)
+    return NO_WORD if found == ABSENT else found, c.next
+
+
+@kernel
+def index_words(dictionary: Dictionary) -> None:
+    table = word_table(dictionary)
+    for number in range(table.size[0]):
+        first = table.offsets[number]
+        word, size = table.bytes + first, table.offsets[number + 1] - first
+        key = key_of(word, size)
+        fill(probe(table, key, word, size), key, number)
+
+
+@kernel
+def _find_words(
+    offsets: Offsets,
+    text: Bytes,
+    alphabet: Alphabet,
+    dictionary: Dictionary,
+    grow: bool,
+    cursor: Offsets,
+    ids: Ids,
+    ends: Offsets,
+    spans: Offsets,
+    letters: Bytes,
+    status: Offsets,
+) -> None:
+    characters, shortest, longest, informal = alphabet
+    reader = Reader(
+        pointer(characters),
+        shortest,
+        longest,
+        informal,
+        word_table(dictionary),
+        dictionary.names_end,
+        grow,
+        pointer(letters),
+        pointer(letters) + _RESPELT_BYTES,
+        pointer(status),
+    )
+    i, at, n_ids = cursor[0], cursor[1], cursor[2]
+    while i < len(ends):
+        if at >= offsets[i + 1]:
+            ends[i], i = n_ids, i + 1
+            continue
+        one = Text(pointer(text), offsets[i], offsets[i + 1])
+        c = _character(reader, one, at)
+        found, end = ABSENT, c.next
+        if c.kind == LETTER:
+            found, end = _read_word(reader, one, at)
+        elif c.kind == MARK or c.kind == FACE:
+            found, end = _read_mark(reader, one, at, c)
+        if status[0] != _DONE:
+            break
+        if found != ABSENT:
+            if len(spans):
+                spans[n_ids, 0], spans[n_ids, 1] = at, end
+            ids[n_ids], n_ids = found, n_ids + 1
+        at = end
+    cursor[0], cursor[1], cursor[2] = i, at, n_ids
+
+
+def find_words(
+    offsets: Offsets,
+    text: Bytes,
+    alphabet: Alphabet,
+    dictionary: Dictionary,
+    grow: bool,
+    cursor: Offsets,
+    ids: Ids,
+    ends: Offsets,
+    spans: Offsets,
+) -> int:
+    frozen = text.view()
+    frozen.flags.writeable = False  # as Arrow's buffers are, so that one compilation serves all
+    longest = np.diff(offsets).max(initial=0)
+    letters = np.empty(_RESPELT_BYTES + _MOST_GROWTH * longest + 8, np.uint8)
+    status = np.array([_DONE], np.int64)
+    _find_words(
+        offsets, frozen, alphabet, dictionary, grow, cursor, ids, ends, spans, letters, status
+    )
+    return int(status[0])
