@@ -17,7 +17,7 @@ TABLE = scores(("joy", 9.0, 1.0, "Glad fun"), ("joy", 5.0, 5.0, "glad"), (None, 
 def test_a_tally_holds_shares_the_map_and_the_words():
     found = tally(TABLE, detailed=True)
     assert (found.share("joy"), found.unlabelled) == (2 / 3, 1)
-    assert found.top_words("joy") == [("glad", 2), ("fun", 1)]
+    assert found.top_words("joy") == [("glad", 2)]
     assert (found.histogram[31, 0], found.histogram[16, 16], found.histogram.sum()) == (1, 1, 2)
 
 
@@ -27,7 +27,9 @@ def test_tallies_of_parts_add_up_to_the_whole():
 
 
 def test_words_and_groups_are_bounded_and_no_row_is_lost():
-    table = scores(*(("joy", 5.0, 5.0, f"glad w{number}") for number in range(600)))
+    table = scores(
+        *(("joy", 5.0, 5.0, f"w{number}" if number % 10 else "glad") for number in range(600))
+    )
     shops = pa.chunked_array([[number % 100 for number in range(600)]])
     summary = Summary("model", ("joy",), "shop")
     for start in (0, 530):  # the second part meets known groups only after unknown ones
@@ -37,5 +39,5 @@ def test_words_and_groups_are_bounded_and_no_row_is_lost():
     rows = {name: group.rows for name, group in summary.groups.items()}
     assert rows == {str(shop): 6 for shop in range(MAX_GROUPS)} | {OTHER_GROUPS: 300}
     assert len(summary.total.words["joy"]) == MAX_WORDS
-    assert summary.total.top_words("joy", 1) == [("glad", 600)]
+    assert summary.total.top_words("joy", 1) == [("glad", 60)]
     assert Summary.from_state(json.loads(json.dumps(summary.to_state()))) == summary

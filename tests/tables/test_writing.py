@@ -18,7 +18,7 @@ from emofast.tables.writing import Writer
 FORMULAS = [
     *["=SUM(A1)", "+cmd|x", "@SUM(A1)", "=A1", "-B2+1", "+$A$1", " =sum (1,2)", "\t=NOW()"],
     *['=HYPERLINK("http://example.org")', "-2+3+cmd|' /C calc'!A0", "+Sheet1!A1", "=1+\nSUM(1)"],
-    *["@SUM (A1:A3)", "=A:A", "+A1:B2", '-"a"&WEBSERVICE(B1)'],
+    *["@SUM (A1:A3)", "=A:A", "+СУММ(1)", "+A1:B2", '-"a"&WEBSERVICE(B1)'],
 ]
 HARMLESS = [
     *["-5", "+1 great", "=)", "@name hi", "+1 (555) 123-4567", "-1e5", "- fine (mostly)", "-", ""],
@@ -84,6 +84,16 @@ def test_any_type_can_be_written_as_json(tmp_path):
         "raw": "/w==",
         "ratio": None,
     }
+
+
+items = st.none() | st.fixed_dictionaries({"word": cells, "weight": st.sampled_from([0.1, None])})
+
+
+@given(st.lists(st.none() | st.lists(items, max_size=3), min_size=2))
+def test_nested_values_are_written_as_json(values):
+    kind = pa.list_(pa.struct({"word": pa.string(), "weight": pa.float32()}))
+    text = Writer("jsonl").lines(pa.table({"a": pa.array(values, kind)})[1:])[0].to_pybytes()
+    assert [json.loads(line)["a"] for line in text.splitlines()] == values[1:]
 
 
 def test_an_arrow_file_takes_a_dictionary_that_changes(tmp_path):

@@ -26,7 +26,7 @@ from emofast.tables.sources import find_sources
 from emofast.tables.writing import Writer
 
 # Together these bound the memory. More workers would only wait for the one reader.
-MAX_WORKERS = 8
+MAX_WORKERS = 6
 PIECE_ROWS = 1 << 14
 
 OnProgress = Callable[[float | None, int], None]
@@ -53,8 +53,8 @@ def score_files(
     output = request.output or Path("/dev/stdout")  # which the shell may have sent to a file
     written = [path for path in (output, request.rejects, *request.side_files) if path]
     sources = find_sources(request.inputs, request.reading.format, written)
-    workers = min(thread_count(request.jobs), MAX_WORKERS)
     scorer = request.scorer()
+    workers = min(thread_count(request.jobs), MAX_WORKERS // 2 if scorer.explain else MAX_WORKERS)
     with ExitStack() as stack:
         found = stack.enter_context(survey(sources, request.reading, [request.text or "text"]))
         targets = plan(request, found, scorer)

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from emofast.emotion.model import NEUTRAL
 from emofast.tables.cells import as_text, scalar
 
 MAP_BINS = 32
@@ -32,7 +33,7 @@ class Tally:
     cells : Counter
         The valence-arousal histogram, by flat index; see `histogram`.
     words : dict of str to Counter
-        Per label, how often each word was evidence for it. Rare words are forgotten on the way.
+        Per emotion, how often each word was the strongest evidence. Rare words are forgotten.
     """
 
     rows: int = 0
@@ -170,9 +171,10 @@ def tally(scores: pa.Table, *, detailed: bool = False) -> Tally:
         return Tally(len(scores), emotions)
     words = {}
     if "evidence" in scores.column_names:
-        for emotion in emotions:
+        for emotion in sorted(emotions.keys() - {NEUTRAL}):
             evidence = scores["evidence"].filter(pc.equal(scores["emotion"], scalar(emotion)))
-            found = pc.struct_field(pc.list_flatten(evidence), "word")
+            # Only a text's strongest word counts, or "my" and "the" would head every list.
+            found = pc.struct_field(pc.list_flatten(pc.list_slice(evidence, 0, 1)), "word")
             words[emotion] = _count(pc.utf8_lower(found))
     return Tally() + Tally(len(scores), emotions, _map_cells(scores), words)
 

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 import pyarrow as pa
-from emofast.emotion.scoring import Scorer
 
+from emofast.emotion.scoring import Scorer
 from emofast.errors import InputError
 from emofast.tables.columns import find_column
 

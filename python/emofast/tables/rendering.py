@@ -18,7 +18,7 @@ def delimited_lines(table: pa.Table, separator: str, *, verbatim: bool) -> tuple
     """The rows, with quotes only where they are needed, and the number of cells guarded."""
     columns, guarded = [], 0
     for column in table.columns:
-        cells = as_text(column)
+        cells = spelled(column)
         if not _is_number(column.type):
             if not verbatim:
                 cells, count = guard_formulas(cells)
@@ -45,6 +45,11 @@ def json_objects(table: pa.Table, records: pa.Array | None, end: str = "") -> pa
         key = f"{', ' if index else ''}{json.dumps(name, ensure_ascii=False)}: "
         pieces += [scalar(key), pc.fill_null(_json_values(column), _NULL)]
     return _join(*pieces, scalar("}" + end))
+
+
+def spelled(column: pa.ChunkedArray) -> pa.Array:
+    """A column as the text of its cells, lists and structs as JSON."""
+    return _json_values(column) if pa.types.is_nested(column.type) else as_text(column)
 
 
 def _is_number(kind: pa.DataType) -> bool:
@@ -91,10 +96,21 @@ def _quote_where_needed(cells: pa.Array, separator: str) -> pa.Array:
     return _join(marks, cells, marks)
 
 
-def _json_values(column: pa.ChunkedArray) -> pa.Array:
-    kind, cells = column.type, as_text(column)
+def _json_values(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    kind = column.type
+    column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    if pa.types.is_struct(kind) and kind.num_fields:
+        objects = json_objects(pa.Table.from_struct_array(column), None)
+        return pc.if_else(column.is_valid(), objects, scalar(None))
+    if pa.types.is_list(kind) and len(column):
+        start, end = column.offsets[0], column.offsets[-1]
+        items = pc.fill_null(_json_values(column.values[start.as_py() : end.as_py()]), _NULL)
+        lists = pa.ListArray.from_arrays(pc.subtract(column.offsets, start), items)
+        arrays = _join(scalar("["), pc.binary_join(lists, scalar(", ")), scalar("]"))
+        return pc.if_else(column.is_valid(), arrays, scalar(None))
+    cells = as_text(column)
     if pa.types.is_floating(kind):  # JSON has no NaN and no infinity.
-        return pc.if_else(pc.is_finite(column.combine_chunks()), cells, _NULL)
+        return pc.if_else(pc.is_finite(column), cells, _NULL)
     if _is_number(kind) or pa.types.is_boolean(kind) or pa.types.is_nested(kind):
         return cells
     data = offsets_and_bytes(cells)[1].tobytes()

@@ -17,6 +17,7 @@ from emofast.errors import InputError
 from emofast.tables import header
 from emofast.tables.cells import as_text, strings
 from emofast.tables.formats import BLOCK_BYTES, Chunk, ReadOptions
+from emofast.tables.rendering import spelled
 from emofast.tables.sources import Source, on_disk
 
 MAX_UNPACKED_BYTES = 1 << 30
@@ -192,7 +193,7 @@ def _values(column: pa.ChunkedArray) -> list[Any]:
         or pa.types.is_date(kind)
         or (pa.types.is_timestamp(kind) and kind.tz is None)
     ):
-        column = as_text(column)
+        column = spelled(column)
     return list(column.to_pylist())
 
 
