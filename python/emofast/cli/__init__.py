@@ -8,14 +8,16 @@ from typing import Annotated
 import typer
 
 import emofast
-from emofast.cli import agree, fit, info, score
+from emofast.cli import agree, evaluate, fit, info, reproduce, score
 from emofast.cli.terminal import printable
 from emofast.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(score.score)
 app.command()(fit.fit)
+app.command()(evaluate.evaluate)
 app.command()(agree.agree)
+app.command()(reproduce.reproduce)
 app.command()(info.info)
 
 

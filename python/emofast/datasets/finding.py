@@ -9,6 +9,10 @@ from emofast.errors import InputError
 Location = str | os.PathLike[str]
 
 
+class MissingFiles(InputError):
+    """A folder does not hold a corpus."""
+
+
 def find_files(folder: Location, *patterns: str) -> list[Path]:
     """The files at any depth whose names match a pattern in any case, one of each name."""
     root = Path(folder).expanduser()
@@ -28,5 +32,5 @@ def require_files(location: Location, what: str, *patterns: str) -> list[Path]:
     if (path := Path(location).expanduser()).is_file():
         return [path]
     if not (found := find_files(location, *patterns)):
-        raise InputError(f"{location} has no {' or '.join(patterns)}. Unpack {what} into it.")
+        raise MissingFiles(f"{location} has no {' or '.join(patterns)}. Unpack {what} into it.")
     return found

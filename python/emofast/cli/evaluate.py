@@ -1,0 +1,155 @@
+"""``emofast evaluate``."""
+
+import json
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+import emofast
+from emofast.cli import options
+from emofast.cli.agree import _parse_renames
+from emofast.cli.terminal import note, print_table, printable
+from emofast.errors import InputError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from emofast.evaluation import Comparison
+    from emofast.reports.page import Table
+
+Names = list[str] | None
+
+
+def evaluate(
+    inputs: options.Inputs,
+    label: Annotated[str, Option("--label", metavar="COLUMN", help="The column of gold labels.")],
+    text: options.Text = None,
+    model: Annotated[Names, Option(metavar="FILE", help="A saved model. Repeat for more.")] = None,
+    method: Annotated[
+        Names, Option(metavar="NAME", help="Fit nmf, lsa, plsa or vad on these texts. Repeatable.")
+    ] = None,
+    predicted: Annotated[
+        Names, Option(metavar="COLUMN", help="A column of another tool's labels. Repeatable.")
+    ] = None,
+    builtin: Annotated[bool, Option(help="Add the built-in model, where it applies.")] = True,
+    renames: Annotated[
+        Names, Option("--map", metavar="OLD=NEW", help="Rename a label; OLD= leaves its rows out.")
+    ] = None,
+    report: Annotated[Path | None, Option(help="Write an HTML page on the result.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print every figure as JSON.")] = False,
+    bootstrap: Annotated[
+        int, Option(metavar="N", min=0, max=1_000_000, help="Draws for intervals and tests.")
+    ] = 2000,
+    lexicon: options.Lexicon = None,
+    norms: options.Norms = None,
+    emotions: options.Emotions = None,
+    neutral: options.Neutral = None,
+    preset: options.Preset = None,
+    stop_words: options.StopWords = None,
+    n_components: options.Components = None,
+    threshold: options.Threshold = None,
+    random_state: options.RandomState = 0,
+    jobs: options.Jobs = None,
+    input_format: options.InputFormat = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    sheet: options.Sheet = None,
+    no_header: options.NoHeader = False,
+) -> None:
+    """Measure models, or another tool's predictions, against your own labels."""
+    from emofast.emotion.lexicon import read_stop_words
+    from emofast.evaluation import compare
+    from emofast.tables import ReadOptions, find_column, read_table
+    from emofast.tables.sources import find_sources
+
+    sources = find_sources(inputs, input_format)
+    read = [*(source.path for source in sources), *(model or []), lexicon, norms, stop_words]
+    options.check_outputs([report], read)
+    fitting = options.model_options(
+        lexicon=lexicon,
+        norms=norms,
+        preset=preset,
+        stop_words=stop_words,
+        n_components=n_components,
+        threshold=threshold,
+    )
+    models: dict[str, Any] = {path: path for path in model or []}
+    for name in method or (["nmf"] if fitting else []):
+        shared = {"random_state": random_state, "n_jobs": jobs}
+        models[name] = emofast.EmotionClassifier(method=name, **fitting, **shared)
+
+    reading = ReadOptions(input_format, encoding, separator, sheet, header=not no_header)
+    table = read_table(inputs, reading, expect=[label])
+    source = sources[0].name if len(sources) == 1 else "The input"
+    gold = find_column(table.column_names, label, source=source, flag="--label")
+    columns = [
+        find_column(table.column_names, name, source=source, flag="--predicted")
+        for name in predicted or []
+    ]
+    try:
+        texts = _texts(table, text, [gold, *columns], source)
+    except InputError:
+        if models or text or not columns:
+            raise
+        texts = None
+
+    with warnings.catch_warnings(record=True) as cautions:
+        try:
+            comparison = compare(
+                table[gold],
+                texts,
+                models=models,
+                predictions={name: table[name] for name in columns},
+                builtin=builtin,
+                rename=_parse_renames(renames or []),
+                bootstrap=bootstrap,
+                random_state=random_state,
+                **options.model_options(emotions, neutral=neutral, n_jobs=jobs),
+            )
+        except ValueError as error:  # also how an estimator refuses its parameters or its data
+            raise InputError(f"{source}: {error}") from error
+    comparison.notes[:0] = dict.fromkeys(str(caution.message) for caution in cautions)
+
+    if report:
+        from emofast.reports.evaluation import write_evaluation_report
+
+        stopped = read_stop_words(stop_words) if stop_words else None
+        write_evaluation_report(comparison, report, stop_words=stopped)
+    if as_json:
+        print(json.dumps(comparison.to_dict(), indent=2))
+    else:
+        _show(comparison)
+    for line in comparison.notes:
+        note(line)
+
+
+def _texts(table: "pa.Table", wanted: str | None, taken: list[str], source: str) -> "pa.Array":
+    from emofast.tables import choose_text_column
+    from emofast.tables.cells import as_text, is_text
+
+    name = choose_text_column(table, wanted, source=source)
+    if wanted is None and name in taken:
+        raise InputError(
+            f"{source} has no column of texts. Name one with --text, or use --predicted."
+        )
+    return table[name] if is_text(table[name].type) else as_text(table[name])
+
+
+def _show(comparison: "Comparison") -> None:
+    from emofast.reports import evaluation_tables as tables
+
+    print(printable(tables.extent(comparison)), end="\n\n")
+    shown = tables.overall, tables.pairs, tables.labelled_only, tables.per_class
+    print_tables(build(comparison) for build in shown)
+    print_tables(tables.confusion(name, result) for name, result in comparison.methods.items())
+
+
+def print_tables(tables: Iterable["Table"]) -> None:
+    """Print the tables that have rows. An undefined figure is left blank."""
+    for table in tables:
+        if table.rows:
+            rows = [[None if cell != cell else cell for cell in row] for row in table.rows]  # NaN
+            print_table(table.header, rows, title=table.caption)

@@ -1,0 +1,57 @@
+"""``emofast reproduce``."""
+
+import json
+import warnings
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from emofast.cli import options
+from emofast.cli.evaluate import print_tables
+from emofast.cli.terminal import note
+from emofast.errors import InputError
+
+
+def reproduce(
+    folder: Annotated[
+        Path,
+        Argument(
+            metavar="DATA_FOLDER", help="Holds SemEval-2007, ISEAR, the tales and word lists."
+        ),
+    ],
+    markdown: Annotated[bool, Option("--markdown", help="Print the tables as Markdown.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print every figure as JSON.")] = False,
+    lexicon: options.Lexicon = None,
+    norms: options.Norms = None,
+    stop_words: options.StopWords = None,
+    random_state: options.RandomState = 0,
+    jobs: options.Jobs = None,
+) -> None:
+    """Rerun the study of Kim, Valitutti and Calvo (2010) beside its published figures."""
+    from emofast import evaluation
+    from emofast.reports.study_tables import as_markdown, study_tables
+
+    if markdown and as_json:
+        raise InputError("--markdown and --json both set the output's format. Give one of them.")
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*not the paper's")  # the study's notes say so
+        study = evaluation.reproduce(
+            folder,
+            lexicon=lexicon,
+            norms=norms,
+            stop_words=stop_words,
+            random_state=random_state,
+            n_jobs=jobs,
+        )
+    if as_json:
+        print(json.dumps(study.to_dict(), indent=2))
+    elif markdown:
+        print(*map(as_markdown, study_tables(study)), sep="\n\n")
+    else:
+        print_tables(study_tables(study))
+    for name, path in study.resources.items():
+        if path:
+            note(f"The recipe's {name.replace('_', ' ')}: {path}")
+    for line in study.notes:
+        note(line)

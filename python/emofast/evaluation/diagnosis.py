@@ -1,0 +1,204 @@
+"""What lies behind a comparison's figures: its words, its thresholds and its mistakes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from emofast.emotion.model import NEUTRAL, NORM_NAMES
+from emofast.emotion.scoring import Scorer
+from emofast.errors import InputError
+from emofast.evaluation.comparison import Comparison, ModelRun
+from emofast.evaluation.labels import Labels, quoted
+from emofast.evaluation.resampling import Tally
+from emofast.text.alphabet import word_characters
+from emofast.text.counting import sort_terms, tokenise
+from emofast.text.strings import text_blocks
+
+GOLD = "gold labels"
+
+# What is left of "didn't" or "we'll" once it is cut at the apostrophe.
+_STUBS = "aren couldn didn doesn don hadn hasn haven isn ll shouldn ve wasn weren wouldn"
+_THRESHOLDS = 60
+
+
+@dataclass(frozen=True, eq=False)
+class ThresholdCurve:
+    """Per threshold: macro F1, the share of texts that keep an emotion, and macro F1 on those.
+
+    The last is the mean over the emotions, and NaN once one of them has no text left.
+    """
+
+    thresholds: np.ndarray
+    f1: np.ndarray
+    kept: np.ndarray
+    f1_of_kept: np.ndarray
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A wrong answer, its score, and the words that led to it, strongest first."""
+
+    text: str
+    gold: str
+    predicted: str
+    score: float
+    evidence: list[str]
+
+
+def frequent_words(
+    comparison: Comparison, n: int = 10, stop_words: Iterable[str] | None = None
+) -> dict[str, dict[str, list[str]]]:
+    """Find the most frequent unstemmed words per gold and per predicted emotion.
+
+    Parameters
+    ----------
+    comparison : Comparison
+    n : int, default=10
+    stop_words : iterable of str, optional
+        By default, scikit-learn's English list. Numbers are always left out.
+
+    Returns
+    -------
+    dict
+        For ``"gold labels"`` and for each method, each gold class's words, commonest first.
+    """
+    stopped = {*_STUBS.split(), *(ENGLISH_STOP_WORDS if stop_words is None else stop_words)}
+    alphabet = word_characters(lowercase=True, shortest=2)
+    tokens = sort_terms(tokenise(text_blocks(_texts(comparison)), alphabet), without=stopped)
+    tokens = tokens.keeping(np.flatnonzero(pc.invert(pc.utf8_is_digit(tokens.terms))))
+    indptr, indices, data = tokens.count(np.int32)
+    counts = csr_array((data, indices, indptr), (len(indptr) - 1, len(tokens.terms)))
+
+    def commonest(labels: Labels) -> dict[str, list[str]]:
+        found, class_of = {}, labels.numbered_as(comparison.gold.names)
+        for index, name in enumerate(comparison.gold.names):
+            totals = counts[np.flatnonzero(class_of == index)].sum(axis=0)
+            used = np.flatnonzero(totals)
+            top = used[np.argsort(-totals[used], kind="stable")[:n]]
+            found[name] = tokens.terms.take(top).to_pylist()
+        return found
+
+    sources = {GOLD: comparison.gold, **comparison.answers}
+    return {source: commonest(labels) for source, labels in sources.items()}
+
+
+def text_points(comparison: Comparison, most: int = 1500) -> dict[str, np.ndarray]:
+    """Place texts by the mean valence, arousal and dominance of their words.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        The norms are those of its first model, or else the built-in ones.
+    most : int, default=1500
+        The size of the random sample that stands for more texts than that.
+
+    Returns
+    -------
+    dict
+        For each gold class, an array of shape (n_texts, 3). Texts without norms are left out.
+    """
+    texts, gold = _texts(comparison), comparison.gold
+    rows = np.sort(np.random.default_rng(0).choice(len(gold), min(most, len(gold)), replace=False))
+    scorer = next((run.new_scorer for run in comparison.runs.values()), Scorer)()
+    table = scorer(texts.take(rows))
+    points = np.column_stack([table[name].to_numpy() for name in NORM_NAMES])
+    placed = np.isfinite(points).all(axis=1)
+    return {name: points[placed & (gold.codes[rows] == i)] for i, name in enumerate(gold.names)}
+
+
+def threshold_curve(comparison: Comparison, method: str | None = None) -> ThresholdCurve:
+    """Measure a model as if a threshold alone chose between its nearest emotion and neutral.
+
+    Parameters
+    ----------
+    comparison : Comparison
+    method : str, optional
+        The name of one of its models. By default, the first.
+
+    Returns
+    -------
+    ThresholdCurve
+        From the lowest score that a text has to the highest; empty if none has a score.
+    """
+    run, gold = _model_run(comparison, method)[1], comparison.gold
+    k, scored = len(gold.names), np.isfinite(run.confidence)
+    if not scored.any():
+        return ThresholdCurve(*np.empty((4, 0)))
+    confidence, truth = run.confidence[scored].astype(float), gold.codes[scored]
+    nearest = run.nearest.numbered_as(gold.names)[scored]
+    thresholds = np.linspace(confidence.min(), confidence.max(), _THRESHOLDS)
+    highest_passed = np.searchsorted(thresholds, confidence, "right") - 1
+
+    def passing(classes: np.ndarray) -> np.ndarray:
+        """Per threshold and class, the items that reach the threshold."""
+        counts = np.bincount(highest_passed * (k + 1) + classes, minlength=_THRESHOLDS * (k + 1))
+        return counts.reshape(_THRESHOLDS, k + 1)[::-1].cumsum(axis=0)[::-1, :k]
+
+    kept = Tally(passing(np.where(truth == nearest, truth, k)), passing(nearest), passing(truth))
+    whole = Tally(kept.hits.copy(), kept.answers.copy(), np.bincount(gold.codes)[None])
+    if NEUTRAL in gold.names:
+        neutral, held_back = gold.names.index(NEUTRAL), kept.support[0] - kept.support
+        whole.hits[:, neutral] += held_back[:, neutral]
+        whole.answers[:, neutral] += held_back.sum(axis=1)
+    emotions = [name != NEUTRAL for name in gold.names] if k > 1 else [True]
+    f1_of_kept = np.where(kept.support, kept.f1_per_class, np.nan)[:, emotions].mean(axis=1)
+    return ThresholdCurve(thresholds, whole.f1, kept.support.sum(axis=1) / len(gold), f1_of_kept)
+
+
+def confident_mistakes(
+    comparison: Comparison, method: str | None = None, n: int = 10
+) -> list[Mistake]:
+    """Find the texts to which a model gave a wrong emotion with the highest scores.
+
+    Parameters
+    ----------
+    comparison : Comparison
+    method : str, optional
+        The name of one of its models. By default, the first.
+    n : int, default=10
+
+    Returns
+    -------
+    list of Mistake
+        The highest score first, and each text once.
+    """
+    (name, run), gold = _model_run(comparison, method), comparison.gold
+    answers = comparison.answers[name]
+    emotions = [label for label in answers.names if label != NEUTRAL]
+    gave_emotion = answers.numbered_as(emotions) < len(emotions)
+    wrong = np.flatnonzero(gave_emotion & (answers.numbered_as(gold.names) != gold.codes))
+    wrong = wrong[np.argsort(-run.confidence[wrong], kind="stable")]
+    coded = _texts(comparison).take(wrong).cast(pa.large_string()).combine_chunks()
+    coded = coded.dictionary_encode()
+    rows = wrong[np.unique(coded.indices.to_numpy(), return_index=True)[1][:n]]
+    texts = coded.dictionary[:n]
+    evidence = run.new_scorer(explain=True)(texts)["evidence"].to_pylist()
+    return [
+        Mistake(
+            text,
+            gold.names[gold.codes[row]],
+            answers.names[answers.codes[row]],
+            float(run.confidence[row]),
+            [item["word"] for item in words],
+        )
+        for row, text, words in zip(rows, texts.to_pylist(), evidence, strict=True)
+    ]
+
+
+def _texts(comparison: Comparison) -> pa.ChunkedArray:
+    if comparison.texts is None:
+        raise InputError("This needs the texts. Pass them to compare().")
+    return comparison.texts
+
+
+def _model_run(comparison: Comparison, method: str | None) -> tuple[str, ModelRun]:
+    name = next(iter(comparison.runs), "") if method is None else method
+    if name not in comparison.runs:
+        models = quoted(list(comparison.runs)) or "a comparison that has one"
+        raise InputError(f"This needs a model's scores, not only labels. Choose from {models}.")
+    return name, comparison.runs[name]

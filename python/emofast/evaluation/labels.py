@@ -1,0 +1,119 @@
+"""Columns of labels as numbers, whatever their case and spacing."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from emofast.errors import InputError
+from emofast.tables.cells import as_text
+from emofast.text.strings import as_column
+
+MOST_LABELS = 1000
+NO_LABEL = -1
+
+# "None" is not among them: it is a label in many schemes.
+_GAPS = {"na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "—", "."}
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Item i has the label ``names[codes[i]]``, or none where its code is `NO_LABEL`."""
+
+    names: list[str]
+    codes: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def numbered_as(self, names: Sequence[str]) -> np.ndarray:
+        """Each item's place among `names`, or ``len(names)`` for another label or none."""
+        place = {name: index for index, name in enumerate(names)}
+        places = np.array([*(place.get(name, len(names)) for name in self.names), len(names)])
+        return np.asarray(places[self.codes])
+
+    def keeping(self, rows: np.ndarray) -> "Labels":
+        """These items alone, without the names that none of them has."""
+        codes = self.codes[rows]
+        used = np.bincount(codes + 1, minlength=len(self.names) + 1)[1:] > 0
+        names = [name for name, is_used in zip(self.names, used, strict=True) if is_used]
+        return Labels(names, np.append(used.cumsum() - 1, NO_LABEL)[codes])
+
+
+def tidy(label: object) -> str:
+    """A label without its case and spacing, and 3.0 as 3. A gap is the empty string."""
+    text = unicodedata.normalize("NFKC", "" if label is None else str(label))
+    text = " ".join(re.sub("[\u200b\ufeff]", "", text).lower().split())
+    return "" if text in _GAPS else re.sub(r"^(-?\d+)\.0+$", r"\1", text)
+
+
+def read_labels(values: Iterable[Any], rename: Mapping[Any, Any] | None, what: str) -> Labels:
+    """Number the labels in sorted order, after renaming. Errors call the column `what`."""
+    coded = as_text(as_arrow(values, what)).dictionary_encode()
+    if len(coded.dictionary) > MOST_LABELS:
+        raise InputError(
+            f"{what} hold {len(coded.dictionary):,} different values, and the limit is "
+            f"{MOST_LABELS:,}. Choose a column of labels."
+        )
+    new_name = {tidy(old): tidy(new) for old, new in (rename or {}).items()}
+    spelt = [new_name.get(name, name) for name in map(tidy, coded.dictionary.to_pylist())]
+    names = sorted(set(spelt) - {""})
+    code_of = np.array([*(names.index(name) if name else NO_LABEL for name in spelt), NO_LABEL])
+    return Labels(names, code_of[coded.indices.fill_null(-1).to_numpy()])
+
+
+def as_arrow(values: Iterable[Any], what: str) -> pa.ChunkedArray:
+    """One column, from any container that `emofast.score` takes."""
+    if hasattr(type(values), "columns"):
+        raise TypeError(f"{what} are a whole table. Pass one of its columns.")
+    if isinstance(column := as_column(values), list):
+        try:
+            array = pa.array(column, from_pandas=True)
+        except (pa.ArrowException, UnicodeError, OverflowError):  # numbers among words, say
+            array = pa.array([_spell(value) for value in column], pa.string())
+        column = array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
+    if pa.types.is_nested(column.type):
+        raise InputError(f"{what} hold {column.type}. Give one value per item.")
+    return column
+
+
+def _spell(value: object) -> bytes | None:
+    missing = value is None or (not isinstance(value, str) and not tidy(value))
+    return None if missing else str(value).encode(errors="replace")
+
+
+def read_gold(values: Iterable[Any], rename: Mapping[Any, Any] | None) -> tuple[Labels, np.ndarray]:
+    """The gold labels that are there, and a mask of the rows that have one."""
+    gold = read_labels(values, rename, "The gold labels")
+    if not gold.names:
+        raise InputError("No row has a gold label, so there is nothing to evaluate. Label some.")
+    kept = gold.codes != NO_LABEL
+    return gold.keeping(kept), kept
+
+
+def read_answers(
+    values: Iterable[Any], rename: Mapping[Any, Any] | None, kept: np.ndarray
+) -> Labels:
+    """The predictions for the rows that have a gold label."""
+    answers = read_labels(values, rename, "The predictions")
+    check_length(len(answers), "predictions", kept)
+    return answers.keeping(kept)
+
+
+def check_length(length: int, what: str, kept: np.ndarray) -> None:
+    """Refuse a column that is not as long as the gold one."""
+    if length != len(kept):
+        raise InputError(
+            f"The columns differ in length: {len(kept):,} gold labels and {length:,} {what}. "
+            "Give one of each per item."
+        )
+
+
+def quoted(names: Sequence[str], most: int = 8) -> str:
+    """Some labels, for a message."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(f'"{name[:40]}"' for name in names[:most]) + more
