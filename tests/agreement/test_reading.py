@@ -155,6 +155,8 @@ def test_texts_come_from_any_row_of_an_item_or_from_another_table(saved):
         ("item,rater,label\n1,a,\n", {}, "has no rating"),
         (CLEAN + "4,,joy\n", {}, "row 7 below the header: the rating has no rater"),
         ("item,rater,valence\n1,a,2\n1,b,high\n", {}, 'row 2 .* valence is "high"'),
+        ("item;rater;valence\n1;a;2\n1;b;1,250\n", {}, "row 2 .* decimals or thousands"),
+        ("item;rater;label\n1;a;2\n1;b;2,5\n", {}, "row 2 .* one number or two labels"),
         ("item,rater,valence\n1,a,1e999\n", {}, "not a number"),
         ("item,rater,group,label\n1,a,control,joy\n", {}, 'the group is "control"'),
         ("item,who,label\n1,a,joy\n", {}, "Choose one with --rater"),
@@ -176,6 +178,6 @@ def test_a_number_is_one_label_however_it_is_spelled():
     frame = {
         "item": [1] * 6,
         "rater": [*"abcdef"],
-        "label": ["0", "00", "-0.0", "+2,50", "2.5", "10"],
+        "label": ["0", "00", "-0.0", "+2.50", "2.5", "10"],
     }
     assert read_ratings(frame).labels == ["0", "10", "2.5"]

@@ -15,7 +15,7 @@ def group_means(comparison: Comparison) -> dict[str, Statistic]:
 
     def pooled_mean(members: np.ndarray, values: np.ndarray) -> Statistic:
         total, count = sums_by(ratings.item[members], values[members], len(ratings.items))
-        return lambda weights: float(ratio(weights @ total, weights @ count))
+        return lambda weights: float(ratio(np.sum(weights * total), np.sum(weights * count)))
 
     return {
         f"groups.{group}.{name}": pooled_mean(members, values)

@@ -17,6 +17,7 @@ from emofast.tables.cells import as_text
 GAPS = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "—", ".")
 
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$"
+_THOUSANDS = r"^[+−-]?[1-9]\d{0,2},\d{3}$"
 _LARGEST = 1e100  # Its square still adds up.
 _GROUP_NAMES = {
     **dict.fromkeys(["self", "speaker", "writer", "author", "actor"], True),
@@ -35,8 +36,8 @@ class BadCell(Exception):
 def tidy(label: str) -> str:
     """A label without its case and spacing. A number has one spelling: 03, +3 and 3.0 are 3."""
     label = " ".join(unicodedata.normalize("NFKC", label).replace("\u200b", "").lower().split())
-    if re.fullmatch(r"[+−-]?[0-9]{1,9}([.,][0-9]{1,6})?", label):
-        return f"{float(label.replace(',', '.').replace('−', '-')):z.15g}"
+    if re.fullmatch(r"[+−-]?[0-9]{1,9}(\.[0-9]{1,6})?", label):
+        return f"{float(label.replace('−', '-')):z.15g}"
     return label
 
 
@@ -44,9 +45,16 @@ def names(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
     """The distinct names, as they first appear, and each cell's number; -1 where it is empty."""
     if pa.types.is_floating(column.type):
         column = pc.if_else(pc.is_nan(column), None, column)
-    cells = pc.utf8_trim_whitespace(as_text(column))
-    coded = pc.if_else(pc.equal(cells, ""), None, cells).dictionary_encode()
-    return coded.dictionary, coded.indices.fill_null(-1).to_numpy().astype(np.intp)
+    if pa.types.is_integer(column.type):  # Spell each number once.
+        written = column.combine_chunks().dictionary_encode()
+    else:
+        written = as_text(column).dictionary_encode()
+    distinct, number = pc.utf8_trim_whitespace(as_text(written.dictionary)), written.indices
+    distinct = pc.if_else(pc.equal(distinct, ""), None, distinct)
+    if not distinct.equals(as_text(written.dictionary)):
+        merged = distinct.dictionary_encode()
+        distinct, number = merged.dictionary, merged.indices.take(number)
+    return distinct, number.fill_null(-1).to_numpy().astype(np.intp)
 
 
 def label_text(column: pa.ChunkedArray) -> pa.Array:
@@ -56,9 +64,8 @@ def label_text(column: pa.ChunkedArray) -> pa.Array:
     return as_text(column).fill_null("")
 
 
-def labels(column: pa.ChunkedArray, rename: Mapping[str, str]) -> tuple[list[str], csr_array]:
+def labels(coded: pa.DictionaryArray, rename: Mapping[str, str]) -> tuple[list[str], csr_array]:
     """The sorted labels, and how often each cell holds each."""
-    coded = label_text(column).dictionary_encode()
     cells = [tidy(cell) for cell in coded.dictionary.to_pylist()]
     rename = {tidy(old): tidy(new) for old, new in rename.items()}
     whole = set(cells)
@@ -74,9 +81,18 @@ def labels(column: pa.ChunkedArray, rename: Mapping[str, str]) -> tuple[list[str
     return distinct.tolist(), held[coded.indices.to_numpy()]
 
 
+def check_label_commas(coded: pa.DictionaryArray) -> None:
+    """Refuse a label such as ``2,5``, which is one number to some and two labels to others."""
+    unclear = pc.match_substring_regex(coded.dictionary, r"^\s*-?\d+,\d+\s*$")
+    if unclear.true_count:
+        index = pc.index(unclear.take(coded.indices), True).as_py()
+        problem = f'the label "{coded[index]}" may be one number or two labels'
+        raise BadCell(index, f"{problem}. Write a point or a semicolon for the comma")
+
+
 def _split(cell: str, whole: set[str]) -> list[str]:
     """Part a cell at ``;`` and ``|``; at commas only if each part is a label elsewhere."""
-    parts = [part.strip() for part in re.split(r"[;|]|,(?!\d)", cell)]
+    parts = [part.strip() for part in re.split("[;|,]", cell)]
     if all(not part or part in whole for part in parts):
         return parts
     return [part.strip() for part in re.split("[;|]", cell)]
@@ -88,6 +104,11 @@ def numbers(column: pa.ChunkedArray, name: str) -> np.ndarray:
         written = as_text(column).fill_null("").dictionary_encode()
         cells = pc.utf8_lower(pc.utf8_trim_whitespace(written.dictionary))
         cells = pc.if_else(pc.is_in(cells, pa.array(GAPS)), None, cells)
+        grouped = pc.match_substring_regex(cells, _THOUSANDS)
+        if pc.any(grouped).as_py() and grouped.equals(pc.match_substring(cells, ",")):
+            index = pc.index(grouped.take(written.indices), True).as_py()
+            problem = f'the comma in "{column[index]}" may mark decimals or thousands'
+            raise BadCell(index, f"{problem}. Write a point, or no comma")
         cells = pc.replace_substring(pc.replace_substring(cells, ",", "."), "−", "-")
         readable = pc.match_substring_regex(cells, _NUMBER).take(written.indices)
         if (index := pc.index(readable, False).as_py()) >= 0:

@@ -48,7 +48,7 @@ def kappa(ratings: Ratings) -> Statistic:
 
     def statistic(weights: np.ndarray) -> float:
         weights = weights * usable
-        observed = ratio(weights @ agreement, weights.sum())
+        observed = ratio(np.sum(weights * agreement), weights.sum())
         return float(beyond_chance(observed, csr_array([weights @ counts]))[0])
 
     return statistic
@@ -80,7 +80,7 @@ def _alpha(counts: csr_array, values: np.ndarray, level: str) -> Statistic:
         if pooled.nnz < 2:
             return np.nan
         expected = _disagreement(pooled, values, level)[0] / (pooled.sum() - 1)
-        return float(1 - ratio(weights @ within, expected))
+        return float(1 - ratio(np.sum(weights * within), expected))
 
     return statistic
 

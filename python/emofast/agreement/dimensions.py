@@ -115,20 +115,20 @@ def ellipses(scored: Ratings) -> dict[str, list[Ellipse]]:
     placed, imposed = ~np.isnan(points).any(axis=1), categories.others_majority(scored)
     for group, members in scored.groups.items():
         own = categories.majority(scored.select(members))
-        item, cloud = scored.item[members & placed], points[members & placed]
+        item, cloud = scored.item[members & placed], points[members & placed].T.copy()
         for kind, label in ("imposed", imposed[item]), ("own", own[item]):
             sizes = np.bincount(label[label != categories.NO_MAJORITY])
             found[kind] += [
-                _fit_ellipse(scored.labels[index], group, cloud[label == index])
+                _fit_ellipse(scored.labels[index], group, cloud.compress(label == index, axis=1))
                 for index in np.flatnonzero(sizes >= FEW_RATINGS)
             ]
     return found
 
 
 def _fit_ellipse(label: str, group: str, points: np.ndarray) -> Ellipse:
-    variances, axes = np.linalg.eigh(np.cov(points.T))
+    variances, axes = np.linalg.eigh(np.cov(points))
     chi_square = -2 * np.log(1 - ELLIPSE_MASS)  # the quantile, for two degrees of freedom
     minor, major = np.sqrt(chi_square * np.maximum(variances, 0)).tolist()
-    valence, arousal = points.mean(axis=0).tolist()
+    valence, arousal = points.mean(axis=1).tolist()
     angle = float(np.degrees(np.arctan2(axes[1, 1], axes[0, 1])) % 180)
-    return Ellipse(label, group, len(points), valence, arousal, major, minor, angle)
+    return Ellipse(label, group, points.shape[1], valence, arousal, major, minor, angle)

@@ -68,7 +68,7 @@ def rating_rows(
         roles = roles | {"item": spare.pop(0)}
     if not (holds or across or _share_labels(table, spare)) or not (across or spare):
         raise InputError(
-            f"{source} has the columns {', '.join(table.column_names)[:300]}, whose layout is not "
+            f"{source} has the columns {listed(table.column_names, 12)}, whose layout is not "
             "plain. For one rating a row, name them with --item, --rater and --label. For one "
             "rater a column or vote counts, give --cells and --columns."
         )
@@ -98,7 +98,7 @@ def listed(names: Sequence[str], most: int = 10) -> str:
 
 
 def _values(column: pa.ChunkedArray) -> set[str]:
-    return set(cells.labels(column, {})[0])
+    return set(cells.labels(cells.label_text(column).dictionary_encode(), {})[0])
 
 
 def _all_differ(column: pa.ChunkedArray) -> bool:

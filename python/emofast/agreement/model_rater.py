@@ -34,8 +34,6 @@ _OTHER_NAMES = {
 
 def rate_with_model(model: Any, people: Ratings, truth: np.ndarray) -> tuple[ModelRater, list[str]]:
     """A model's figures beside the z-scored ratings of `people`, and notes on its labels."""
-    if people.texts is None:
-        raise InputError("A model needs the items' texts. Name their column or give --texts FILE.")
     scores, label, notes = _score(None if model == BUILTIN else model, people)
     joined = _join(people, scores, label)
     figures = Comparison.of(joined, truth).by_rater()[-1]
@@ -62,10 +60,12 @@ def _score(model: Any, people: Ratings) -> tuple[pa.Table, np.ndarray, list[str]
     """Score the texts with the people's own choice of labels; -1 where the model gives none."""
     from emofast.emotion.scoring import Scorer
 
+    if people.texts is None:
+        raise InputError("A model needs the items' texts. Give --text COLUMN or --texts FILE.")
     scorer = Scorer(model)
     if not people.labels:
         return scorer(people.texts), np.full(len(people.items), -1), []
-    label_of = _match(list(dict.fromkeys([*scorer.emotions, "neutral"])), people.labels)
+    label_of = _match(scorer.emotions, people.labels)
     if not (emotions := [emotion for emotion in label_of if emotion != "neutral"]):
         raise InputError(
             f"The raters use {listed(people.labels)}, and the model {listed(scorer.emotions)}. "

@@ -1,6 +1,7 @@
 """One coefficient for a whole table of ratings."""
 
 import warnings
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -83,6 +84,9 @@ def _read_column(source: Any, column: str, level: str) -> tuple[Ratings, str]:
     elif column != "label":
         role = "label" if level == "nominal" else "valence"
         unused[role] = column
+    elif level != "nominal":  # Many distinct numbers are read far sooner as numbers than as labels.
+        with suppress(InputError):
+            return read_ratings(source, unused | {"valence": column}), "valence"
     return read_ratings(source, unused), role
 
 

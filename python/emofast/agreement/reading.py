@@ -99,7 +99,9 @@ def _gather(rows: pa.Table, rename: Mapping[str, str], notes: list[str]) -> Rati
     has = rows.column_names
     labels, ticks = list[str](), csr_array((len(rows), 0))
     if "label" in has:
-        labels, ticks = cells.labels(rows["label"], rename)
+        written = cells.label_text(rows["label"]).dictionary_encode()
+        cells.check_label_commas(written)
+        labels, ticks = cells.labels(written, rename)
     values = {name: cells.numbers(rows[name], name) for name in DIMENSIONS if name in has}
     values = {name: column for name, column in values.items() if not np.isnan(column).all()}
     kept = np.flatnonzero(np.any([np.diff(ticks.indptr), *map(np.isfinite, values.values())], 0))
@@ -116,9 +118,9 @@ def _gather(rows: pa.Table, rename: Mapping[str, str], notes: list[str]) -> Rati
         notes.append("The raters have no names, so each rating counts as another person's.")
     size = len(item_of)
 
-    ticks = ticks[kept]
+    ticks = ticks if len(kept) == len(rows) else ticks[kept]
     votes = count_pairs(rating[entry_rows(ticks)], ticks.indices, (size, len(labels)))
-    if repeats := int(ticks.sum()) - votes.nnz:
+    if repeats := int(ticks.data.sum()) - votes.nnz:
         notes.append(f"Duplicate votes (the same item, rater and label), dropped: {repeats:,}.")
     votes.data[:] = 1
 

@@ -88,7 +88,7 @@ def _model(model: ModelRater) -> Iterator[str]:
         yield (
             f"The model {verdict}: on {model.compared:,} items its label matches a person's "
             f"{model.with_people:.0%} of the time, and two people's match {model.among_people:.0%} "
-            f"(95% interval of the difference: {100 * low:+z.0f} to {100 * high:+z.0f} points). "
+            f"(95% interval of the difference: {100 * low:+z.1f} to {100 * high:+z.1f} points). "
             f"It labelled {model.coverage:.0%} of the items."
         )
     correlations = [f"{r:z.2f} for {name}" for name, r in model.correlation.items() if _known(r)]

@@ -54,7 +54,9 @@ def shares(summary: Summary) -> Figure:
     figure, [axes] = new_figure(height=0.7 + 0.32 * len(counts))
     widths = np.array(counts) / max(summary.total.rows, 1)
     bars = axes.barh(range(len(counts)), widths, color=colours)
-    axes.bar_label(bars, [f" {w:.1%} ({n:,})" for w, n in zip(widths, counts, strict=True)])
+    axes.bar_label(
+        bars, [f"{w:.1%} ({n:,})" for w, n in zip(widths, counts, strict=True)], padding=4
+    )
     axes.set_yticks(range(len(counts)), [plain(name) for name in _labels(summary)])
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.margins(x=0.22)
