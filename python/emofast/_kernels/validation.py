@@ -23,7 +23,9 @@ def rows_of(matrix: Any) -> SparseRows:
 def _view(matrix: Any, data: Any) -> Any:
     """The same entries in a new object. SciPy's constructor would copy or scan the indices."""
     view, stored = copy.copy(matrix), matrix.indptr[-1]
-    view.indices, view.data = matrix.indices[:stored], data[:stored]
+    view.indptr = np.ascontiguousarray(matrix.indptr)
+    view.indices = np.ascontiguousarray(matrix.indices[:stored])
+    view.data = np.ascontiguousarray(data[:stored])
     return view
 
 

@@ -29,6 +29,7 @@ def main() -> None:
     if options.verbose:
         logger.addHandler(logging.StreamHandler())
         logger.setLevel(logging.INFO)
+        logger.propagate = False  # or a script that logs would print each line twice
     patch()
     sys.argv = options.command
     if options.module:
@@ -36,7 +37,7 @@ def main() -> None:
     else:
         if not sys.flags.safe_path:  # as under `python script.py`, its folder replaces this one
             sys.path[0] = str(Path(target).resolve().parent)
-        runpy.run_path(target, run_name="__main__")
+        runpy.run_path(str(Path(target).absolute()), run_name="__main__")
 
 
 if __name__ == "__main__":

@@ -152,13 +152,14 @@ class TruncatedSVD(decomposition.TruncatedSVD):
 
     def transform(self, X: Any) -> Any:
         """X in terms of the components."""
-        X = checked_csr(X)
+        given, X = X, checked_csr(X)
         obstacle = None if sparse.issparse(X) else "the input is dense"
         if not obstacle and X.nnz < X.shape[-1]:  # padding the components would cost more
             obstacle = "the input is too small to gain"
         if not accelerated(self, "transform", obstacle):
-            return _stock["transform"](self, X)
+            return _stock["transform"](self, given)
         check_is_fitted(self)
         X = validate_data(self, X, accept_sparse="csr", reset=False)
         check_terms(self, "components_", X)
-        return _reduce(rows_of(X), self.components_)
+        dtype = np.result_type(given.dtype, self.components_.dtype)
+        return _reduce(rows_of(X), self.components_).astype(dtype, copy=False)

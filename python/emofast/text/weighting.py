@@ -7,7 +7,6 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin, _fit_context
 from sklearn.feature_extraction import text
 from sklearn.utils._param_validation import StrOptions
-from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from emofast._kernels.arrays import Array
@@ -34,7 +33,7 @@ def _with_data(matrix: Any, data: Array) -> Any:
 class LogEntropyTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Weigh counts by ``log2(1 + tf) * g``, where g is 1 less the term's normalised entropy.
 
-    The result is a CSR matrix, or a data frame if `set_output` asks for one and X is dense.
+    Sparse counts give a CSR matrix, and dense ones an array.
 
     Parameters
     ----------
@@ -49,7 +48,7 @@ class LogEntropyTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimato
     Examples
     --------
     >>> from emofast import LogEntropyTransformer
-    >>> LogEntropyTransformer(norm=None).fit_transform([[3, 2], [0, 2]]).toarray()
+    >>> LogEntropyTransformer(norm=None).fit_transform([[3, 2], [0, 2]])
     array([[2., 0.],
            [0., 0.]])
     """
@@ -81,7 +80,7 @@ class LogEntropyTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimato
         X = validate_data(
             self, X, accept_sparse="csr", dtype=_COUNT_TYPES, ensure_non_negative=True, reset=reset
         )
-        return X if sparse.issparse(X) else in_sklearn_flavour(sparse.csr_matrix(X))
+        return X if sparse.issparse(X) else sparse.csr_array(X)
 
     def _fit(self, counts: Any) -> None:
         self.global_weights_ = entropy_weights(entropy_sums(rows_of(counts)), counts.shape[0])
@@ -90,8 +89,7 @@ class LogEntropyTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimato
         check_terms(self, "global_weights_", counts)
         weighted = weigh(rows_of(counts), Local.LOG2_OF_ONE_PLUS, self.global_weights_, self.norm)
         matrix = _with_data(counts, weighted.csr.data)
-        wants_frame = _get_output_config("transform", self)["dense"] != "default"
-        return matrix.toarray() if wants_frame and not sparse.issparse(X) else matrix
+        return matrix if sparse.issparse(X) else matrix.toarray()
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
