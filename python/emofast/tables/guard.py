@@ -14,7 +14,7 @@ _AS_OPERAND = rf"[-+=@](?:.*{_OPERATOR})?\s*"
 # A sign alone is no danger: "-5", "+1 great", "=)", "@name hi" and "- fine (mostly)" are left.
 _DANGERS = [
     rf"[-+=@].*{_LETTER}[\w.]*\(",  # a call
-    rf"[-+=@].*{_LETTER}[\w.]*\s+\(\s*(?:[\"')]|{_CELL}\b|[\d.]+\s*[-+*/,;:])",  # with a space in it
+    rf"[-+=@].*{_LETTER}[\w.]*\s+\(\s*(?:[\"')]|{_CELL}\b|[\d.]+\s*[-+*/,;:])",  # a spaced call
     rf"{_AS_OPERAND}(?-i:[A-Z][A-Z\d.]+)\s+\(",
     rf"{_AS_OPERAND}(?:{_CELL}(?::{_CELL})?|{_RANGE})\s*(?:$|[-+*/^&<>=)%#])",  # a reference
     rf"[-+=@].*[\w'\]]!(?:{_CELL}\b|{_RANGE})",  # to another sheet
