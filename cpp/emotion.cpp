@@ -9,7 +9,7 @@ enum Column { kValence, kArousal, kDominance, kNormWeight, kEnglish, kKnown, kLe
 enum Effect { kBoost, kNegates, kKeeps, kDamps };
 constexpr Id kNoWord = 1, kAbsent = -1;
 constexpr Byte kUnfinishedPhrase = 1;
-constexpr float kLeastEnglish = -1;
+constexpr float kLeastEnglish = -1, kNeutralLead = 4;
 
 using Floats = Vector<float>;
 using Ints = Vector<Id>;
@@ -136,6 +136,8 @@ void label_texts(Matrix<const float> sums, Span<const Id> column_of, bool softma
     transpose<Floats>(sums[text], kWide, sums.width, reinterpret_cast<float*>(+sum));
 
     if (softmax) {
+      // Only names and the like, which have no scores, leave the length at zero.
+      scores[n_classes - 1] += sum[kLength] == 0 ? splat<Floats>(kNeutralLead) : Floats{};
       Floats highest = scores[0], total = {};
       for (Index c = 1; c < n_classes; ++c) highest = larger(highest, scores[c]);
       const Floats scale = 1 / (1 + sum[kLength]);

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from emofast._kernels import kernels
 from emofast._kernels.arrays import Array, Csr, Ids
 from emofast._kernels.pool import parallel_map
 from emofast.text.alphabet import Alphabet
+from emofast.text.counts import count_terms, stack
 from emofast.text.strings import Packed, pack
 from emofast.text.words import Vocabulary, Words
 
@@ -44,25 +44,6 @@ class Tokens:
         count_block = partial(count_terms, n_terms=len(self.terms))
         pairs = list(zip(self.blocks, self.term_of, strict=True))
         return stack(parallel_map(lambda pair: count_block(*pair), pairs), dtype)
-
-
-def count_terms(words: Words, term_of: Ids, n_terms: int) -> Csr:
-    indptr = np.zeros(len(words.ends) + 1, np.int64)
-    terms, counts = np.empty_like(words.ids), np.empty_like(words.ids)
-    stored = kernels.count_terms(words.ids, words.ends, term_of, n_terms, indptr[1:], terms, counts)
-    return Csr(indptr, terms[:stored], counts[:stored])
-
-
-def stack(blocks: list[Csr], dtype: np.typing.DTypeLike) -> Csr:
-    """The blocks' rows, one after another."""
-    starts = np.cumsum([0, *(len(block.indices) for block in blocks)])
-    indices, data = np.empty(starts[-1], np.int32), np.empty(starts[-1], dtype)
-
-    def place(i: int) -> Array:
-        indices[starts[i] : starts[i + 1]], data[starts[i] : starts[i + 1]] = blocks[i][1:]
-        return blocks[i].indptr[1:] + int(starts[i])
-
-    return Csr(np.concatenate([[0], *parallel_map(place, range(len(blocks)))]), indices, data)
 
 
 def tokenise(blocks: Sequence[Callable[[], Packed]], alphabet: Alphabet) -> Tokens:

@@ -1,0 +1,1 @@
+"""Emotion models: what they hold, how they score, how they are fitted and saved."""

@@ -1,0 +1,173 @@
+"""Emotion labels without training data, as a scikit-learn estimator."""
+
+import os
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.validation import check_is_fitted
+
+from emofast._kernels.arrays import Array
+from emofast._kernels.pool import threads
+from emofast.emotion.fitting.recipe import Recipe, fit_model
+from emofast.emotion.fitting.shards import InMemory, Shards
+from emofast.emotion.model import Emotions, Model
+from emofast.emotion.model_file import load_model
+from emofast.emotion.scoring import Scorer
+from emofast.text.strings import as_column
+
+
+class EmotionClassifier(ClassifierMixin, BaseEstimator):
+    """Fit an emotion model to unlabelled texts, by a method of Kim, Valitutti and Calvo (2010).
+
+    Parameters
+    ----------
+    method : {"nmf", "lsa", "plsa", "vad"}, default="nmf"
+        The paper's CNMF, CLSA, CPLSA and DIM.
+    lexicon : mapping of emotion to words, or path, optional
+        Replaces the built-in emotions. A few seed words each are enough.
+    norms : mapping of word to valence, arousal and dominance, or path, optional
+        Replaces the built-in norms.
+    emotions : list or mapping, optional
+        Picks, merges and renames the lexicon's emotions, as in `emofast.score`.
+    neutral : bool, default=True
+        False gives every text that has something to go on the nearest emotion.
+    preset : {"paper"}, optional
+        The published recipe. Without it, the method starts from the built-in word scores, or the
+        lexicon's, and refines them.
+    stop_words : list of words, "english" or path, optional
+        Words to ignore.
+    n_components : int, optional
+        The rank of the factorisation: by default one topic per class, or 100 for LSA without the
+        preset. 0 leaves the starting scores as they are.
+    threshold : float, optional
+        A text is neutral if no emotion has this probability; with the preset, this cosine (0.65).
+        For ``"vad"`` it is the greatest distance (with the preset, 4).
+    random_state : int, RandomState or None, default=0
+    n_jobs : int, optional
+        The number of threads. It never changes the result.
+
+    Attributes
+    ----------
+    classes_ : ndarray of str
+        The labels that `predict` can give, in the order of `decision_function`'s columns.
+    model_ : Model
+        What is saved and scored with.
+
+    Examples
+    --------
+    >>> seeds = {"boredom": ["bored", "dull"], "confusion": ["confused", "puzzled"]}
+    >>> EmotionClassifier(lexicon=seeds).fit_predict(["What a tedious talk", "I am baffled"])
+    array(['boredom', 'confusion'], dtype=object)
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "method": [StrOptions({"nmf", "lsa", "plsa", "vad"})],
+        "lexicon": [Mapping, str, os.PathLike, None],
+        "norms": [Mapping, str, os.PathLike, None],
+        "emotions": [Iterable, None],
+        "neutral": ["boolean"],
+        "preset": [StrOptions({"paper"}), None],
+        "stop_words": [Iterable, os.PathLike, None],
+        "n_components": [Interval(Integral, 0, 1000, closed="both"), None],
+        "threshold": [Interval(Real, None, None, closed="neither"), None],
+        "random_state": ["random_state"],
+        "n_jobs": [Integral, None],
+    }
+
+    def __init__(
+        self,
+        method: str = "nmf",
+        *,
+        lexicon: Any = None,
+        norms: Any = None,
+        emotions: Emotions | None = None,
+        neutral: bool = True,
+        preset: str | None = None,
+        stop_words: Any = None,
+        n_components: int | None = None,
+        threshold: float | None = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.method = method
+        self.lexicon = lexicon
+        self.norms = norms
+        self.emotions = emotions
+        self.neutral = neutral
+        self.preset = preset
+        self.stop_words = stop_words
+        self.n_components = n_components
+        self.threshold = threshold
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Iterable[Any], y: Any = None) -> Self:
+        """Fit to texts, given as to `emofast.score`. `y` is ignored."""
+        return self.fit_shards(InMemory(as_column(X)))
+
+    def fit_shards(self, shards: Shards) -> Self:
+        """Fit to texts that may be spread over a cluster."""
+        self._validate_params()
+        parameters = {
+            name: value.item() if isinstance(value, np.generic) else value
+            for name, value in self.get_params().items()
+        }
+        if not isinstance(self.random_state, Integral):
+            parameters["random_state"] = check_random_state(self.random_state).randint(2**31 - 1)
+        with threads(parameters.pop("n_jobs")):
+            return self._adopt(fit_model(Recipe.read(**parameters), shards))
+
+    def _adopt(self, model: Model) -> Self:
+        self.model_ = model
+        self.classes_ = np.array(model.classes if model.neutral else model.classes[:-1], object)
+        return self
+
+    def fitted_model(self) -> Model:
+        check_is_fitted(self)
+        return self.model_
+
+    def predict(self, X: Iterable[Any]) -> Array:
+        """The labels, with None where a text is missing or gives nothing to go on."""
+        labels = Scorer(self, n_jobs=self.n_jobs)(X)["emotion"]
+        return np.asarray(labels.to_numpy(), object)
+
+    def fit_predict(self, X: Iterable[Any], y: Any = None) -> Array:
+        """Fit to the texts and label them."""
+        texts = as_column(X)
+        return self.fit(texts).predict(texts)
+
+    def decision_function(self, X: Iterable[Any]) -> Array:
+        """Each text's score for each of `classes_`, higher for more; NaN where it has no label."""
+        scores = Scorer(self, n_jobs=self.n_jobs)(X)
+        return np.column_stack([scores[name].to_numpy() for name in self.classes_])
+
+    def score(self, X: Iterable[Any], y: Any, sample_weight: Any = None) -> float:
+        """The share of texts that get the label in `y`."""
+        return float(np.average(self.predict(X) == np.asarray(y, object), weights=sample_weight))
+
+    def top_words(self, n: int = 10) -> dict[str, list[str]]:
+        """For each emotion, the `n` words of the fitted texts (at most 500) that speak most for it."""
+        top = self.fitted_model().about.get("top_words", {})
+        return {emotion: top.get(emotion, [])[:n] for emotion in self.model_.groups}
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to a file for `emofast.load`, `emofast.score` or ``--model``."""
+        self.fitted_model().save(path)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.target_tags.required = False
+        return tags
+
+
+def load(path: str | os.PathLike[str]) -> EmotionClassifier:
+    """Open a saved model as a fitted `EmotionClassifier`. Nothing in the file is run."""
+    model = load_model(path)
+    saved, known = model.about.get("parameters", {}), EmotionClassifier().get_params()
+    return EmotionClassifier(**{name: saved[name] for name in known if name in saved})._adopt(model)

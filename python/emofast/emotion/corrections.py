@@ -1,0 +1,79 @@
+"""Correcting a model for a field in which some words mean something else."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from emofast.emotion.lexicon import read_lexicon
+from emofast.emotion.model import NEUTRAL, Model
+from emofast.emotion.model_file import resolve_model
+from emofast.emotion.rules import Role
+from emofast.emotion.table import ENGLISH, KNOWN, LENGTH, NORM_WEIGHT, SCORES
+from emofast.errors import InputError
+
+# A word that is made neutral should stand aside, not outvote the others.
+_NEUTRAL_WEIGHT = 0.2
+
+
+def correct(corrections: Mapping[str, str] | str | os.PathLike[str], model: Any = None) -> Model:
+    """A model in which these words and phrases have other emotions.
+
+    Parameters
+    ----------
+    corrections : mapping of word to emotion, or path
+        A file has the columns word, emotion and perhaps weight, where 1 is a strong word. The
+        emotion may be ``neutral``. ``sick*`` stands for every listed word that starts so.
+    model : EmotionClassifier or path, optional
+        By default, the built-in model. It is not changed.
+
+    Returns
+    -------
+    Model
+        To pass as ``model=``, or to ``save(path)``.
+
+    Examples
+    --------
+    >>> import emofast
+    >>> skating = emofast.correct({"sick": "joy", "grind": "neutral"})
+    >>> emofast.score("That trick was sick", model=skating)["emotion"].to_pylist()
+    ['joy']
+    """
+    base = resolve_model(model)
+    if base.table.alphabet == "paper":
+        raise InputError(
+            'A model of preset="paper" has no word scores to correct. Edit its lexicon.'
+        )
+    source: Any = corrections
+    if isinstance(corrections, Mapping):
+        source = {e: [w for w in corrections if corrections[w] == e] for e in corrections.values()}
+    classes = [*base.categories, NEUTRAL]
+    column = {name.casefold(): c for c, name in enumerate(classes)}
+    column |= {name.casefold(): classes.index(parts[0]) for name, parts in base.groups.items()}
+
+    listed = []
+    for emotion, entries in read_lexicon(source).items():
+        if (c := column.get(emotion.strip().casefold())) is None:
+            raise InputError(
+                f'There is no emotion "{emotion}". Choose from {", ".join(base.classes)}.'
+            )
+        row = base.table.typical_row(c) * (_NEUTRAL_WEIGHT if classes[c] == NEUTRAL else 1)
+        listed += [(pattern, row, weight) for pattern, weight in entries]
+    table, matches = base.table.with_patterns([pattern for pattern, _, _ in listed])
+
+    values, roles, ids = (
+        table.values.astype(np.float32),
+        table.roles.copy(),
+        np.concatenate(matches),
+    )
+    values[ids, SCORES:] = 0
+    for (pattern, row, weight), found in zip(listed, matches, strict=True):
+        if not len(found):
+            raise InputError(f'The correction "{pattern}" is no word, phrase or emoji. Remove it.')
+        values[found, SCORES:] += weight * row[SCORES:]
+        values[found, : NORM_WEIGHT + 1] = row[: NORM_WEIGHT + 1]
+    values[ids, ENGLISH : KNOWN + 1] = np.maximum(values[ids, ENGLISH : KNOWN + 1], 1)
+    values[ids, LENGTH], roles[ids] = base.table.word_length, Role.WORD
+    return replace(base, table=replace(table.with_values(values), roles=roles))

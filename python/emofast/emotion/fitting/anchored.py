@@ -1,0 +1,194 @@
+"""The default methods: a word table gives the emotions, and the corpus refines its scores.
+
+Factorised freely, a corpus yields its subjects and not its emotions. So each text's probabilities
+under the starting table anchor the factors, and what those learn of each word is added to its row.
+Scoring with the result is then as quick as with the built-in model, and obeys the same rules.
+"""
+
+import numpy as np
+from scipy import sparse, special
+
+from emofast._kernels.arrays import Array, Floats
+from emofast._kernels.layout import pad
+from emofast._kernels.rows import SparseRows
+from emofast._kernels.validation import rows_of
+from emofast.decomposition import em, nmf_solvers
+from emofast.decomposition.corpus import Block
+from emofast.decomposition.tall import column_sums
+from emofast.emotion.fitting.shards import Column, Shards, count_words
+from emofast.emotion.fitting.terms import Terms, choose_terms, sum_per_term, term_vectors
+from emofast.emotion.projections import Points
+from emofast.emotion.rules import Role
+from emofast.emotion.table import (
+    ENGLISH,
+    KNOWN,
+    LENGTH,
+    NORM_WEIGHT,
+    NORMS,
+    SCORES,
+    UNKNOWN_WORD,
+    Table,
+)
+from emofast.text.strings import pack
+
+_LEAST_TEXTS, _MOST_NEW_WORDS = 3, 100_000  # for a word that the table lacks
+_SHARPEN = 1.5
+_ANCHOR_WEIGHT, _LEAST_ANCHOR = 1.0, 0.01
+_ITERATIONS = 20
+_LSA_COMPONENTS = 100
+
+# How far the corpus moves the scores: by what it says of each word, and of each class's share.
+_WORD_WEIGHT, _LSA_WEIGHT, _SHARE_WEIGHT = 1.2, 0.6, 0.6
+# Evidence is weighed against this many words, or texts, that say nothing.
+_PRIOR_WORDS, _PRIOR_TEXTS = 8.0, 20.0
+
+
+def with_corpus_words(table: Table, shards: Shards) -> Table:
+    """The table, with a blank row for each word that it lacks and that the texts often use."""
+    counts = shards.total(count_words, table.alphabet).counts
+    common = [word for word, n in counts.items() if n >= _LEAST_TEXTS and word[0].isalpha()]
+    (ids, ends, _), _ = table.read(pack(common))
+    unknown = [
+        word for word, end in zip(common, ends, strict=True) if end and ids[end - 1] == UNKNOWN_WORD
+    ]
+    grown, ids = table.with_entries(
+        sorted(unknown, key=lambda w: (-counts[w], w))[:_MOST_NEW_WORDS]
+    )
+    values, new = grown.values.copy(), ids[ids >= len(table)]
+    values[new, ENGLISH], values[new, KNOWN], values[new, LENGTH] = 0, 1, table.word_length
+    return grown.with_values(values)
+
+
+def learnable_terms(table: Table, shards: Shards) -> Terms:
+    """Not the words of the grammar, nor those for who someone is, which have no length."""
+    values = table.values
+    learnable = (values[:, LENGTH] > 0) & (values[:, KNOWN] > 0) & (table.roles == Role.WORD)
+    term_of = np.where(learnable, np.arange(len(table)), -1).astype(np.int32)
+    return choose_terms(shards, table, term_of, least_count=2)
+
+
+def _logits(sums: Floats) -> Array:
+    """Centred, and zero for a text with nothing to go on."""
+    logits = sums[:, SCORES:] / (1 + sums[:, LENGTH, np.newaxis])
+    centred: Array = logits - logits.mean(axis=1, keepdims=True)
+    return centred
+
+
+def _probabilities(sums: Floats) -> Array:
+    """All zero for a text with nothing to go on."""
+    speaks = (sums[:, KNOWN] > 0) & (sums[:, ENGLISH] >= -1) & (sums[:, LENGTH] > 0)
+    found: Array = special.softmax(_SHARPEN * _logits(sums), axis=1) * speaks[:, np.newaxis]
+    return found
+
+
+def _as_scipy(rows: SparseRows) -> sparse.csr_array:
+    indptr, indices, data = rows.csr
+    return sparse.csr_array((data, indices, indptr[: rows.shape[0] + 1]), rows.shape)
+
+
+def _anchored_block(texts: Column, terms: Terms, norm: str, topics: Array) -> Block:
+    """Unit rows, with a column per class for its probability. Each topic starts as its class."""
+    rows, sums = terms.read(texts, norm if norm == "l2" else None)
+    matrix, probabilities = _as_scipy(rows), _probabilities(sums)
+    sizes = 1 if norm == "l2" else matrix.sum(axis=1)[:, np.newaxis]
+    anchors = _ANCHOR_WEIGHT * sizes * probabilities * (probabilities > _LEAST_ANCHOR)
+    block = Block(rows_of(sparse.hstack([matrix, sparse.csr_array(anchors)], "csr", np.float32)))
+    block.documents = pad(probabilities @ topics, np.float32)
+    return block
+
+
+def _topic_sizes(block: Block) -> tuple[Array, Array]:
+    return column_sums(block.documents), column_sums(np.square(block.documents))
+
+
+def _topic_counts(method: str, shards: Shards, terms: Terms, k: int, seed: int) -> Array:
+    """How much of each term, and of each class's anchor, the factorisation gives to each topic."""
+    n_classes, rng = terms.table.n_classes, np.random.default_rng(seed)
+    topics = np.arange(k) % n_classes == np.arange(n_classes)[:, np.newaxis]
+    topics = topics / topics.sum(axis=1, keepdims=True)
+    corpus = shards.corpus(_anchored_block, terms, "l2" if method == "nmf" else "l1", topics)
+    factor = pad(corpus.total(sum_per_term))
+    if k > n_classes:  # the topics of one class would otherwise stay alike
+        factor[: len(terms), :k] *= rng.uniform(0.5, 1.5, (len(terms), k))
+    if method == "plsa":
+        return em.converge(corpus, factor, 1.0, _ITERATIONS, tol=0)[0][: corpus.shape[1], :k]
+    factor /= np.maximum(corpus.total(_topic_sizes)[1] * k / n_classes, 1e-9)
+    order = np.arange(k, dtype=np.int32)
+    nmf_solvers.coordinate_descent(corpus, factor, nmf_solvers.Settings(_ITERATIONS), lambda: order)
+    counts: Array = (factor * corpus.total(_topic_sizes)[0])[: corpus.shape[1], :k]
+    return counts
+
+
+def _unit_sums(matrix: Array, axis: int) -> Array:
+    shares: Array = matrix / np.maximum(matrix.sum(axis=axis, keepdims=True), 1e-30)
+    return shares
+
+
+def _from_topics(method: str, shards: Shards, terms: Terms, k: int, seed: int) -> Array:
+    """Per term, the log ratio of each class's share of it to that class's share of all terms."""
+    counts = _topic_counts(method, shards, terms, k, seed).astype(np.float64)
+    by_class = counts[: len(terms)] @ _unit_sums(counts[len(terms) :], axis=0).T
+    by_class = _unit_sums(by_class, axis=1) * terms.totals[:, np.newaxis]
+    shares = _unit_sums(by_class.sum(axis=0) + _PRIOR_WORDS, axis=0)
+    ratios: Array = np.log(_unit_sums(by_class + _PRIOR_WORDS * shares, axis=1) / shares)
+    return _WORD_WEIGHT * ratios
+
+
+def _block_with_logits(texts: Column, terms: Terms) -> Block:
+    rows, sums = terms.read(texts, "l2")
+    block = Block(rows)
+    block.documents = pad(_logits(sums), np.float32)
+    return block
+
+
+def _from_latent_space(shards: Shards, terms: Terms, k: int, seed: int) -> Array:
+    """Ridge regression of the texts' scores on their LSA vectors, as weights per term."""
+    corpus = shards.corpus(_block_with_logits, terms)
+    squares, vectors = term_vectors(corpus, k, seed)
+    vectors, targets = vectors[: len(terms), :k], corpus.total(sum_per_term)[: len(terms)]
+    weights = vectors / (squares + 1) @ (vectors.T @ targets[:, : terms.table.n_classes])
+    moved: Array = _LSA_WEIGHT * terms.global_weights[:, np.newaxis] * weights
+    return moved
+
+
+def _class_totals(texts: Column, terms: Terms) -> tuple[Array, Array]:
+    """Each class's number of texts, and the sum of their points in the space of the norms."""
+    _, sums = terms.read(texts, None)
+    probabilities = _probabilities(sums).astype(np.float64)
+    points = sums[:, NORMS] / np.maximum(sums[:, NORM_WEIGHT, np.newaxis], 1e-9)
+    return probabilities.sum(axis=0), probabilities.T @ points
+
+
+def refine_scores(method: str, shards: Shards, terms: Terms, k: int, seed: int) -> Table:
+    """The terms' table, with what the factorisation learns added to its scores."""
+    table = terms.table
+    if not len(terms) or not k:
+        return table
+    if method == "lsa":
+        moves = _from_latent_space(shards, terms, k, seed)
+    else:
+        moves = _from_topics(method, shards, terms, k, seed)
+    values, is_term = table.values.astype(np.float32), terms.term_of >= 0
+    values[is_term, SCORES:] += moves[terms.term_of[is_term]]
+    if method != "lsa":  # its regression has already taken in the shares
+        shares = _unit_sums(shards.total(_class_totals, terms)[0] + _PRIOR_TEXTS, axis=0)
+        values[:, SCORES:] += _SHARE_WEIGHT * np.outer(
+            values[:, LENGTH], np.log(shares * len(shares))
+        )
+    return table.with_values(values)
+
+
+def default_components(method: str, table: Table) -> int:
+    return _LSA_COMPONENTS if method == "lsa" else table.n_classes
+
+
+def place_classes(shards: Shards, terms: Terms, adapt: bool) -> Points:
+    """Each class at the mean norms of its strongest words, and then of the texts that it wins."""
+    centres = np.zeros((terms.table.n_classes, 3))
+    for c in range(len(centres) - 1):
+        row = terms.table.typical_row(c)
+        centres[c] = row[NORMS] / row[NORM_WEIGHT]
+    if adapt:
+        sizes, points = shards.total(_class_totals, terms)
+        centres = (points + _PRIOR_TEXTS * centres) / (sizes[:, np.newaxis] + _PRIOR_TEXTS)
+    return Points((5 + centres).astype(np.float32))

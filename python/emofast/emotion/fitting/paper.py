@@ -1,0 +1,167 @@
+"""CLSA, CNMF, CPLSA and DIM as Kim, Valitutti and Calvo (2010) describe them."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from emofast._kernels.arrays import Array
+from emofast.decomposition import em, nmf_solvers
+from emofast.decomposition.corpus import Block, Corpus
+from emofast.decomposition.nndsvd import nonnegative_part, sign_squares, signed_scales
+from emofast.decomposition.tall import column_sums
+from emofast.emotion.fitting.seeds import stems
+from emofast.emotion.fitting.shards import Column, Shards, count_words
+from emofast.emotion.fitting.terms import Terms, choose_terms, term_vectors
+from emofast.emotion.lexicon import Lexicon
+from emofast.emotion.norms import Norms
+from emofast.emotion.projections import Points, Topics
+from emofast.emotion.table import KNOWN, NORM_WEIGHT, NORMS, RESERVED, SCORES, Table, tokens_of
+from emofast.errors import InputError
+from emofast.text.alphabet import paper_letters
+from emofast.text.strings import pack
+
+EMOTIONS = ("anger", "fear", "joy", "sadness")
+LEAST_COSINE, GREATEST_DISTANCE = 0.65, 4.0
+_PLSA_ITERATIONS = 100
+
+
+def emotion_documents(lexicon: Lexicon, english: list[str]) -> list[str]:
+    """Each emotion's whole list as one text."""
+
+    def spelt(entry: str) -> str:
+        if not entry.endswith("*"):
+            return entry
+        return " ".join(word for word in english if word.startswith(entry[:-1]))
+
+    return [" ".join(spelt(entry) for entry, _ in entries) for entries in lexicon.values()]
+
+
+def stem_table(
+    shards: Shards, english: list[str], norms: Norms, stop_words: set[str], n_classes: int
+) -> tuple[Table, Array]:
+    """Every word whose stem the texts or the norms have, and a number per stem.
+
+    Listing the other English forms of those stems spares the scorer a stemmer.
+    """
+    rated = defaultdict(list)
+    for tokens, point in zip(tokens_of(norms.words, paper_letters()), norms.points, strict=True):
+        if len(tokens) == 1:
+            rated[tokens[0]].append(point)
+    used = shards.total(count_words, "paper").counts
+    words = sorted(
+        {*used, *rated, *english} - stop_words, key=lambda word: (-used.get(word, 0), word)
+    )
+    stem_of = dict(zip([*words, *rated], stems([*words, *rated], "porter"), strict=True))
+    points = defaultdict(list)
+    for word, found in rated.items():
+        points[stem_of[word]] += found
+    number = {
+        stem: i
+        for i, stem in enumerate(
+            dict.fromkeys([*(stem_of[w] for w in words if w in used), *points])
+        )
+    }
+    words = [word for word in words if stem_of[word] in number]
+
+    norms_of = np.zeros((len(number) + 1, NORM_WEIGHT + 1))
+    for stem, found in points.items():
+        norms_of[number[stem]] = [*(sum(found) / len(found) - 5), 1]
+    stem_ids = np.array([-1] * len(RESERVED) + [number[stem_of[word]] for word in words], np.int32)
+    table = Table.of_words(words, n_classes, "paper")
+    values = table.values.astype(np.float32)
+    values[:, : NORM_WEIGHT + 1] = norms_of[stem_ids]
+    return table.with_values(values), stem_ids
+
+
+def _weighted_block(texts: Column, terms: Terms) -> Block:
+    return Block(terms.read(texts, None)[0])
+
+
+def _left_squares(block: Block, to_left: Array, k: int) -> tuple[Array, float]:
+    total = float(block.by_document.csr.data.sum(dtype=np.float64))
+    return sign_squares(block.by_document.multiply(to_left), k), total
+
+
+def _start_documents(block: Block, to_left: Array, scales: Array, fill: float) -> None:
+    left = block.by_document.multiply(to_left)
+    block.documents = nonnegative_part(left, block.shape[0], scales, fill)
+
+
+def _nmf(corpus: Corpus, k: int, seed: int) -> Array:
+    """Multiplicative updates from the NNDSVDa start."""
+    squares, right = term_vectors(corpus, k, seed)
+    values, to_left = np.sqrt(squares), right.copy()
+    to_left[:, :k] /= np.where(values, values, 1)
+    left_squares, total = corpus.total(_left_squares, to_left, k)
+    scales = signed_scales(left_squares, values, sign_squares(right, k))
+    mean = total / corpus.shape[0] / corpus.shape[1]
+    corpus.total(_start_documents, to_left, scales[0], mean)
+    factor = nonnegative_part(right, corpus.shape[1], scales[1], mean)
+    nmf_solvers.multiplicative_frobenius(corpus, factor, nmf_solvers.Settings())
+    return factor
+
+
+def _plsa(corpus: Corpus, k: int, seed: int) -> tuple[Array, Array]:
+    corpus.total(em.start_evenly, k)
+    start = em.random_terms(corpus.shape[1], k, corpus.dtype, seed)
+    counts, _ = em.converge(corpus, start, 1.0, _PLSA_ITERATIONS, tol=1e-4)
+    totals = column_sums(counts)[:k]
+    return em.word_probabilities(counts), totals / (totals.sum() or 1)
+
+
+def fit_topics(
+    method: str,
+    shards: Shards,
+    table: Table,
+    stem_ids: Array,
+    documents: list[str],
+    k: int,
+    seed: int,
+) -> tuple[Terms, Topics]:
+    """Factorise the texts, of which the emotions' documents must be the last."""
+    terms = choose_terms(shards, table, stem_ids, least_count=1)
+    if not len(terms):
+        raise InputError("The texts and the lexicon have no word of 3 to 30 letters from a to z.")
+    corpus, topic_weights = shards.corpus(_weighted_block, terms), np.ones(k)
+    if method == "plsa":
+        factor, topic_weights = _plsa(corpus, k, seed)
+    else:
+        factor = _nmf(corpus, k, seed) if method == "nmf" else term_vectors(corpus, k, seed)[1]
+    factor = np.ascontiguousarray(factor[: len(terms), :k])
+    topics = Topics(
+        method,
+        terms.term_of,
+        terms.global_weights,
+        factor,
+        topic_weights.astype(np.float32),
+        factor[:0],
+    )
+    vectors = topics.vectors(table.read(pack(documents)).words).T
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    topics = replace(topics, emotions=np.ascontiguousarray(vectors / np.where(lengths, lengths, 1)))
+
+    # The table's scores serve only as evidence: how far each word points toward each emotion.
+    values, is_term = table.values.astype(np.float32), terms.term_of >= 0
+    toward = terms.global_weights[:, np.newaxis] * (factor @ topics.emotions.T)
+    values[is_term, SCORES:-1] = toward[terms.term_of[is_term]] / (np.abs(toward).max() or 1) * 100
+    values[:, KNOWN] = is_term
+    return replace(terms, table=table.with_values(values)), topics
+
+
+def fit_points(table: Table, documents: dict[str, str]) -> tuple[Table, Points]:
+    """Each emotion at the mean norms of its list, and neutral at the middle of the scales."""
+    sums = table.sum(table.read(pack(list(documents.values()))))[: len(documents)]
+    for emotion, weight in zip(documents, sums[:, NORM_WEIGHT], strict=True):
+        if not weight:
+            raise InputError(
+                f'No word for "{emotion}" has norms. Add one to the lexicon or the norms.'
+            )
+    centres = np.vstack([sums[:, NORMS] / sums[:, NORM_WEIGHT, np.newaxis], np.zeros(3)])
+    values = table.values.astype(np.float32)
+    values[:, KNOWN] = values[:, NORM_WEIGHT]
+    # As evidence: how much nearer to each emotion than to neutral the word lies.
+    values[:, SCORES:] = values[:, NORMS] @ centres.T - np.outer(
+        values[:, KNOWN], (centres**2).sum(axis=1) / 2
+    )
+    return table.with_values(values), Points((5 + centres).astype(np.float32))

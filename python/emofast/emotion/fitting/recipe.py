@@ -1,0 +1,202 @@
+"""From a classifier's parameters and some texts to a fitted model."""
+
+import warnings
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from emofast._kernels.arrays import Array
+from emofast._kernels.blas import serial_blas
+from emofast.emotion.fitting import anchored, paper, seeds
+from emofast.emotion.fitting.shards import Shards
+from emofast.emotion.fitting.terms import Terms, choose_terms
+from emofast.emotion.lexicon import Lexicon, read_lexicon, read_stop_words
+from emofast.emotion.model import NEUTRAL, Emotions, Groups, Model, choose_groups
+from emofast.emotion.model_file import builtin_model
+from emofast.emotion.norms import Norms, read_norms
+from emofast.emotion.projections import Points, Topics
+from emofast.emotion.table import KNOWN, LENGTH, NORM_WEIGHT, NORMS, SCORES, Table
+from emofast.errors import InputError
+
+_SENTIMENTS = {"positive", "negative"}
+_MOST_TOP_WORDS = 500
+_BUILTIN_LIST_SIZE = 200
+_FARTHEST = 16.0  # beyond any two points on scales of 1 to 9
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The parameters of `EmotionClassifier`, with its files read."""
+
+    method: str
+    lexicon: Lexicon | None
+    norms: Norms | None
+    emotions: Emotions | None
+    neutral: bool
+    preset: str | None
+    stop_words: list[str] | None
+    n_components: int | None
+    threshold: float | None
+    random_state: int
+
+    @classmethod
+    def read(cls, lexicon: Any, norms: Any, stop_words: Any, **others: Any) -> "Recipe":
+        return cls(
+            lexicon=None if lexicon is None else read_lexicon(lexicon),
+            norms=None if norms is None else read_norms(norms),
+            stop_words=None if stop_words is None else read_stop_words(stop_words),
+            **others,
+        )
+
+    def plain(self) -> dict[str, Any]:
+        """Parameters in JSON's types that give the same model, and name no file."""
+        lexicon = self.lexicon and {
+            emotion: dict(entries) if any(w != 1 for _, w in entries) else [e for e, _ in entries]
+            for emotion, entries in self.lexicon.items()
+        }
+        norms = self.norms and dict(zip(self.norms.words, self.norms.points.tolist(), strict=True))
+        return vars(self) | {"lexicon": lexicon, "norms": norms}
+
+    def groups(self, available: list[str]) -> Groups:
+        if self.emotions is not None:
+            return choose_groups(self.emotions, available)
+        if self.preset and set(paper.EMOTIONS) <= set(available):
+            return choose_groups(paper.EMOTIONS, available)
+        emotions = [name for name in available if name not in {*_SENTIMENTS, NEUTRAL}]
+        return choose_groups(emotions or available, available)
+
+    def merged(self, lexicon: Lexicon) -> Lexicon:
+        groups = self.groups(list(lexicon)).items()
+        return {
+            name: [entry for part in parts for entry in lexicon[part]] for name, parts in groups
+        }
+
+
+def _top_words(model: Model, terms: Terms) -> dict[str, list[str]]:
+    """The corpus's words that speak most for each emotion: by their lead, and by their use."""
+    table, ids = model.table, np.flatnonzero(terms.term_of >= 0)
+    ids = ids[np.unique(terms.term_of[ids], return_index=True)[1]]  # a stem's commonest form
+    scores, use = (
+        table.values[ids, SCORES:].astype(np.float32),
+        np.log1p(terms.totals[terms.term_of[ids]]),
+    )
+    top = {}
+    for emotion, parts in model.groups.items():
+        own = np.isin([*model.categories, NEUTRAL], parts)
+        lead = (scores[:, own].max(axis=1) - scores[:, ~own].max(axis=1)) * use
+        order = np.argsort(-lead, kind="stable")[:_MOST_TOP_WORDS]
+        top[emotion] = [table.entries[entry] for entry in ids[order[lead[order] > 0]]]
+    return top
+
+
+def _without(table: Table, stop_words: list[str]) -> Table:
+    table, ids = table.with_entries(stop_words)
+    values = table.values.copy()
+    values[ids, : NORM_WEIGHT + 1] = values[ids, KNOWN:] = 0
+    return table.with_values(values)
+
+
+def _fit_anchored(recipe: Recipe, shards: Shards) -> tuple[Model, Terms]:
+    start = builtin_model()
+    if recipe.lexicon:
+        lexicon = recipe.merged(recipe.lexicon)
+        start = Model(
+            seeds.with_lexicon(start.table, lexicon), tuple(lexicon), {e: [e] for e in lexicon}
+        )
+    else:
+        start = replace(start, groups=recipe.groups(list(start.categories)))
+    table = seeds.with_norms(start.table, recipe.norms) if recipe.norms else start.table
+    table = _without(table, recipe.stop_words) if recipe.stop_words else table
+    k = (
+        anchored.default_components(recipe.method, table)
+        if recipe.n_components is None
+        else recipe.n_components
+    )
+    if recipe.method in ("nmf", "plsa") and 0 < k < table.n_classes:
+        raise InputError(
+            f"n_components is {k}, but each of the {table.n_classes} classes, neutral included, "
+            "needs a topic. Give that many or more."
+        )
+    if k and recipe.method != "vad":
+        table = anchored.with_corpus_words(table, shards)
+    terms = anchored.learnable_terms(table, shards)
+    if recipe.method == "vad":
+        points = anchored.place_classes(shards, terms, adapt=k > 0)
+        distance = _FARTHEST if recipe.threshold is None else recipe.threshold
+        return replace(start, table=table, projection=points, threshold=-distance), terms
+    table = anchored.refine_scores(recipe.method, shards, terms, k, recipe.random_state)
+    return replace(start, table=table, threshold=recipe.threshold or 0.0), terms
+
+
+def _builtin_resources(
+    recipe: Recipe, english: list[str], ids: Array
+) -> tuple[Lexicon, Norms, list[str]]:
+    """The user's lexicon, norms and stop list, or emofast's own in their place."""
+    needed = ("lexicon", "stop_words", *(["norms"] if recipe.method == "vad" else []))
+    if lacking := [name for name in needed if getattr(recipe, name) is None]:
+        warnings.warn(
+            f'preset="paper" is running on the built-in {" and ".join(lacking)}, which are not the '
+            "paper's: it used WordNet-Affect, ANEW and the TMG stop list.",
+            stacklevel=5,
+        )
+    model, lexicon = builtin_model(), recipe.lexicon
+    values = model.table.values[ids].astype(np.float32)
+    if lexicon is None:
+        strongest = (
+            model.table.strongest(c, ids, _BUILTIN_LIST_SIZE) for c in range(len(model.categories))
+        )
+        lists = ([(model.table.entries[entry], 1.0) for entry in best] for best in strongest)
+        lexicon = dict(zip(model.categories, lists, strict=True))
+    norms = recipe.norms or Norms(
+        english, 5 + values[:, NORMS] / values[:, NORM_WEIGHT, np.newaxis]
+    )
+    return (
+        lexicon,
+        norms,
+        read_stop_words("english") if recipe.stop_words is None else recipe.stop_words,
+    )
+
+
+def _fit_published(recipe: Recipe, shards: Shards) -> tuple[Model, Terms]:
+    builtin = builtin_model().table
+    is_word = [entry.isascii() and entry.isalpha() and len(entry) > 2 for entry in builtin.entries]
+    ids = np.flatnonzero(is_word & (builtin.values[:, LENGTH] > 0))
+    english = [builtin.entries[entry] for entry in ids]
+    lexicon, norms, stop_words = _builtin_resources(recipe, english, ids)
+    lexicon = recipe.merged(lexicon)
+    documents = paper.emotion_documents(lexicon, english)
+    extended = shards.extended(documents)
+    table, stem_ids = paper.stem_table(extended, english, norms, set(stop_words), len(lexicon) + 1)
+
+    projection: Points | Topics
+    if recipe.method == "vad":
+        table, projection = paper.fit_points(table, dict(zip(lexicon, documents, strict=True)))
+        terms = choose_terms(shards, table, stem_ids, least_count=1)
+        threshold = -(paper.GREATEST_DISTANCE if recipe.threshold is None else recipe.threshold)
+    elif recipe.n_components == 0:
+        raise InputError('preset="paper" needs a factorisation. Give n_components of 1 or more.')
+    else:
+        k, seed = recipe.n_components or len(lexicon), recipe.random_state
+        terms, projection = paper.fit_topics(
+            recipe.method, extended, table, stem_ids, documents, k, seed
+        )
+        table, threshold = (
+            terms.table,
+            paper.LEAST_COSINE if recipe.threshold is None else recipe.threshold,
+        )
+    return Model(
+        table, tuple(lexicon), {e: [e] for e in lexicon}, projection, threshold=threshold
+    ), terms
+
+
+def fit_model(recipe: Recipe, shards: Shards) -> Model:
+    if not shards.total(len):
+        raise InputError("There are no texts to fit on. Give at least one.")
+    with serial_blas():
+        model, terms = (_fit_published if recipe.preset else _fit_anchored)(recipe, shards)
+    parameters = recipe.plain()
+    if recipe.emotions is not None:
+        parameters["emotions"] = recipe.groups(list(recipe.lexicon or builtin_model().categories))
+    about = {"parameters": parameters, "top_words": _top_words(model, terms)}
+    return replace(model, neutral=recipe.neutral, about=about)

@@ -1,0 +1,132 @@
+"""A word table for a user's own emotions, or with their own norms."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import Stemmer
+from scipy import linalg
+
+from emofast._kernels.arrays import Array
+from emofast.emotion.lexicon import Lexicon
+from emofast.emotion.norms import Norms
+from emofast.emotion.table import ENGLISH, KNOWN, LENGTH, NORM_WEIGHT, NORMS, SCORES, Table
+from emofast.errors import InputError
+from emofast.text.strings import pack
+
+VECTORS_PATH = Path(__file__).parents[1] / "vectors.npz"
+
+_SEED_SCORE, _SAME_STEM, _NEUTRAL_PER_LENGTH = 8.0, 0.8, 0.8
+_SHARPNESS, _RIDGE, _SPREAD_SCORE = 3.0, 0.5, 12.0
+_BACKGROUND_WORDS, _MOST_SEEDS = 1500, 3000
+
+
+def stems(words: list[str], algorithm: str) -> list[str]:
+    found: list[str] = Stemmer.Stemmer(algorithm, 0).stemWords(words)
+    return found
+
+
+def _stem_families(table: Table) -> Array:
+    """A number per entry that words of one stem share."""
+    number: dict[str, int] = defaultdict(lambda: len(number))
+    return np.array([number[stem] for stem in stems(table.entries, "english")])
+
+
+@cache
+def _word_vectors() -> tuple[Array, Array]:
+    """Entries of the built-in table, commonest first, and their unit vectors."""
+    with np.load(VECTORS_PATH) as stored:
+        ids, vectors = stored["ids"], stored["vectors"].astype(np.float32)
+    return ids, vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def _spread(grades: Array) -> Array:
+    """Kernel ridge regression from the seeds, with the commonest other words held at zero."""
+    ids, vectors = _word_vectors()
+    is_seed = grades[ids].any(axis=1)
+    known = np.append(
+        np.flatnonzero(is_seed)[:_MOST_SEEDS], np.flatnonzero(~is_seed)[:_BACKGROUND_WORDS]
+    )
+
+    def similarity(block: Array) -> Array:
+        kernel: Array = np.exp(np.float32(_SHARPNESS) * (block @ vectors[known].T - 1))
+        return kernel
+
+    kernel = similarity(vectors[known]) + np.float32(_RIDGE) * np.eye(len(known), dtype=np.float32)
+    weights = linalg.cho_solve(linalg.cho_factor(kernel), grades[ids[known]].astype(np.float32))
+    spread = np.zeros_like(grades)
+    spread[ids] = np.concatenate(
+        [similarity(block) @ weights for block in np.array_split(vectors, 64)]
+    )
+    return np.maximum(spread, 0)
+
+
+def _phrases_from_words(table: Table, values: Array, own: Array) -> None:
+    """Score each phrase but a user's `own` as its words read, so that it hides none of them."""
+    phrases = np.setdiff1d(table.steps[:, 2], own)
+    plain = replace(table.with_values(values), steps=table.steps[:0])
+    sums = plain.sum(plain.read(pack([table.entries[phrase] for phrase in phrases])))
+    values[phrases, SCORES:] = sums[: len(phrases), SCORES : values.shape[1]]
+
+
+def with_lexicon(base: Table, lexicon: Lexicon) -> Table:
+    """The base table's words, rules and norms, scored for the lexicon's emotions."""
+    k = len(lexicon)
+    listed = [(c, *entry) for c, entries in enumerate(lexicon.values()) for entry in entries]
+    table, matches = base.with_patterns([pattern for _, pattern, _ in listed])
+    grades = np.zeros((len(table), k))
+    for (c, _, weight), ids in zip(listed, matches, strict=True):
+        grades[ids, c] = np.maximum(grades[ids, c], weight)
+    for emotion, column in zip(lexicon, grades.T, strict=True):
+        if not column.any():
+            raise InputError(f'No entry for "{emotion}" is a word, a phrase or an emoji. Add one.')
+    grades /= grades.max()
+    seeds = np.flatnonzero(grades.any(axis=1))
+
+    values = np.pad(table.values[:, :SCORES].astype(np.float32), [(0, 0), (0, k + 1)])
+    is_scored, length = values[:, LENGTH] > 0, base.word_length
+    families = _stem_families(table)
+    by_stem = np.zeros((families.max() + 1, k))
+    np.maximum.at(by_stem, families[seeds], grades[seeds])
+    related = _SAME_STEM * by_stem[families] * is_scored[:, np.newaxis]
+    related[seeds] = grades[seeds]
+    values[:, SCORES:-1] = np.maximum(
+        _SEED_SCORE * related, _SPREAD_SCORE * np.minimum(_spread(related), 0.5)
+    )
+
+    is_foreign = np.mean((values[seeds, ENGLISH] < 0) & (values[seeds, KNOWN] == 0)) > 0.5
+    values[seeds, ENGLISH] = np.maximum(values[seeds, ENGLISH], 1)
+    values[seeds, KNOWN] = np.maximum(values[seeds, KNOWN], 1)
+    values[seeds, LENGTH] = length
+    values[:, ENGLISH] *= not is_foreign
+    values[:, -1] = _NEUTRAL_PER_LENGTH * values[:, LENGTH] / length
+
+    negation = np.pad(base.negation[:SCORES, :SCORES], (0, k + 1))
+    negation[SCORES:, -1] = 0.3
+    negation[SCORES:-1, SCORES:-1] -= 0.3 * np.eye(k)
+    table = replace(table, negation=negation)
+    _phrases_from_words(table, values, own=seeds)
+    return table.with_values(values)
+
+
+def with_norms(base: Table, norms: Norms) -> Table:
+    """The base table with these norms in place of its own. Words of one stem share them."""
+    table, matches = base.with_patterns(norms.words)
+    ids = np.concatenate(matches)
+    rated = np.column_stack([norms.points - 5, np.ones(len(norms.words))])
+    rated = rated.repeat([len(found) for found in matches], axis=0)
+    values, families = table.values.astype(np.float32), _stem_families(table)
+    by_stem, own = np.zeros((families.max() + 1, 4)), np.zeros((len(table), 4))
+    np.add.at(by_stem, families[ids], rated)
+    np.add.at(own, ids, rated)
+    sums = np.where(own[:, 3:] > 0, own, by_stem[families])
+    for first, second, phrase in table.steps:  # an unrated phrase stands for its words
+        if not sums[phrase, 3]:
+            sums[phrase] = sums[first] + sums[second]
+    values[:, NORMS] = sums[:, :3] / np.maximum(sums[:, 3:], 1)
+    values[:, NORM_WEIGHT] = sums[:, 3] > 0
+    new = ids[values[ids, KNOWN] == 0]
+    values[new, KNOWN], values[new, ENGLISH] = 1, 1
+    return table.with_values(values)

@@ -1,0 +1,72 @@
+"""What a fit sees of the user's texts."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from emofast.decomposition.corpus import Block, Corpus
+from emofast.emotion.table import ALPHABETS
+from emofast.text.counting import tokenise
+from emofast.text.strings import text_blocks
+
+Result = TypeVar("Result")
+Column = list[Any] | pa.ChunkedArray
+
+MOST_WORDS = 1_000_000
+
+
+class Shards(Protocol):
+    """A source of runs of texts. Only vocabulary-sized results leave it."""
+
+    def total(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """The sum of ``function(texts, *arguments)`` over the shards, as in `Corpus.total`."""
+
+    def corpus(self, function: Callable[..., Block], *arguments: Any) -> Corpus:
+        """The corpus whose blocks are ``function(texts, *arguments)``."""
+
+    def extended(self, texts: list[str]) -> "Shards":
+        """With these texts at the end."""
+
+
+@dataclass(frozen=True)
+class InMemory:
+    """Texts in this process, as one shard."""
+
+    texts: Column
+
+    def total(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        return function(self.texts, *arguments)
+
+    def corpus(self, function: Callable[..., Block], *arguments: Any) -> Corpus:
+        return function(self.texts, *arguments)
+
+    def extended(self, texts: list[str]) -> "InMemory":
+        if isinstance(self.texts, list):
+            return InMemory(self.texts + texts)
+        own = self.texts.cast(pa.large_string())
+        return InMemory(pa.chunked_array([*own.chunks, pa.array(texts, own.type)]))
+
+
+@dataclass(frozen=True)
+class WordCounts:
+    """In how many texts each word stands. A sum keeps the commonest `MOST_WORDS`."""
+
+    counts: dict[str, int]
+
+    def __add__(self, other: "WordCounts") -> "WordCounts":
+        merged = Counter(self.counts)
+        merged.update(other.counts)
+        return WordCounts(
+            dict(merged.most_common(MOST_WORDS)) if len(merged) > MOST_WORDS else merged
+        )
+
+
+def count_words(texts: Column, alphabet: str) -> WordCounts:
+    tokens = tokenise(text_blocks(texts), ALPHABETS[alphabet]())
+    frequencies = np.bincount(tokens.count(np.int8).indices, minlength=len(tokens.terms))
+    words = tokens.terms.to_numpy(zero_copy_only=False).tolist()
+    return WordCounts(dict(zip(words, frequencies.tolist(), strict=True)))

@@ -1,0 +1,39 @@
+"""Rebuild the built-in model and its word vectors: ``python training/build.py``."""
+
+import numpy as np
+from entries import Entries, collect
+from features import Features, describe
+from fitting import fit_table
+from sources import EMOTIONS, read_sentences
+
+from emofast.emotion.fitting.seeds import VECTORS_PATH
+from emofast.emotion.model import Model
+from emofast.emotion.model_file import BUILTIN_PATH
+from emofast.emotion.rules import Role
+
+_VECTOR_WORDS, _VECTOR_WIDTH, _VECTOR_LEVELS = 40_000, 160, 15
+
+
+def save_vectors(entries: Entries, features: Features) -> None:
+    """Coarse vectors of the commonest words, which spread a user's seed words."""
+    is_word = np.array([entry.isascii() and entry.isalpha() for entry in entries.table.entries])
+    ids = np.flatnonzero(entries.scored & is_word & (entries.table.roles == Role.WORD))[
+        :_VECTOR_WORDS
+    ]
+    vectors = features.vectors[ids, :_VECTOR_WIDTH]
+    levels = np.rint(vectors / np.abs(vectors).max(axis=1, keepdims=True) * _VECTOR_LEVELS)
+    np.savez_compressed(VECTORS_PATH, ids=ids.astype(np.int32), vectors=levels.astype(np.int8))
+
+
+def main() -> None:
+    sentences = read_sentences()
+    entries = collect(sentences.texts)
+    features = describe(entries)
+    table = fit_table(entries, features, sentences)
+    Model(table, EMOTIONS, {emotion: [emotion] for emotion in EMOTIONS}).save(BUILTIN_PATH)
+    save_vectors(entries, features)
+    print(f"{len(table):,} entries from {len(sentences.texts):,} sentences, in {BUILTIN_PATH.name}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+"""What the fit knows of each entry: its ratings, its neighbours' ratings and its embedding."""
+
+from typing import NamedTuple
+
+import numpy as np
+from entries import Entries
+from scipy import linalg
+from sources import EMOTIONS
+from teachers import TEACHERS, embed
+
+_SHARPNESS, _RIDGE = 3.0, 0.5
+_COMPONENTS = 256
+_OWN_NORMS = 0.55  # the share of an entry's own rating in its norms; the rest is its neighbours'
+
+
+class Features(NamedTuple):
+    """Arrays with a row per entry, zero for those that get no score."""
+
+    rated: np.ndarray
+    vectors: np.ndarray
+    norms: np.ndarray  # less 5
+
+
+def _spread(vectors: np.ndarray, known: np.ndarray, ratings: np.ndarray) -> np.ndarray:
+    """Kernel ridge regression from the rated entries to all."""
+
+    def similarity(block: np.ndarray) -> np.ndarray:
+        return np.exp(_SHARPNESS * (block @ known.T - 1))
+
+    kernel = similarity(known)
+    kernel[np.diag_indices_from(kernel)] += _RIDGE
+    mean = ratings.mean(axis=0)
+    weights = linalg.cho_solve(linalg.cho_factor(kernel, overwrite_a=True), ratings - mean)
+    return mean + np.concatenate(
+        [similarity(block) @ weights for block in np.array_split(vectors, 32)]
+    )
+
+
+def describe(entries: Entries) -> Features:
+    scored = np.flatnonzero(entries.scored)
+    distinct, first, inverse = np.unique(
+        np.array(entries.spelling, object)[scored], return_index=True, return_inverse=True
+    )
+    ids, k = scored[first], len(EMOTIONS)
+    vectors = np.hstack([embed(list(distinct), teacher) for teacher in TEACHERS])
+    vectors /= np.sqrt(len(TEACHERS))
+
+    ratings = entries.ratings[ids]
+    is_rated = ~np.isnan(ratings[:, :1])
+    is_lemma = is_rated & (distinct == np.array(entries.lemma, object)[ids])[:, np.newaxis]
+    # The teachers cannot read emoji or emoticons.
+    is_word = np.array([[text.isascii() and text[0].isalnum()] for text in distinct])
+    is_phrase = np.array([[" " in text] for text in distinct])
+    teaches = (is_lemma & is_word)[:, 0]
+    ratings = np.nan_to_num(ratings)
+    spread = np.where(is_word, _spread(vectors, vectors[teaches], ratings[teaches]), ratings)
+    own = is_rated * _OWN_NORMS
+    norms = np.where(is_word | is_rated, own * ratings[:, k:] + (1 - own) * spread[:, k:] - 5, 0)
+
+    grades, guessed = ratings[:, :k], np.maximum(spread[:, :k], 0)
+    pleasant, unpleasant = np.maximum(norms[:, :1], 0), np.maximum(-norms[:, :1], 0)
+    moods = [
+        np.hstack([side, side**2 / 3, side * norms[:, 1:] / 2]) for side in (pleasant, unpleasant)
+    ]
+    is_common = entries.size[ids, np.newaxis] <= 10
+    rated = np.hstack(
+        [
+            *(np.ones_like(is_word), is_phrase, is_common, is_rated, ~is_word),
+            *(grades, grades**2 / 4, grades * is_phrase, grades * is_common),
+            *(guessed, guessed**2 / 4, guessed * ~is_rated),
+            *(norms, *moods),
+        ]
+    )
+
+    vectors -= vectors[is_word[:, 0]].mean(axis=0)
+    vectors *= is_word
+    _, axes = linalg.eigh(vectors.T @ vectors)
+    components = vectors @ axes[:, ::-1][:, :_COMPONENTS]
+
+    def per_entry(values: np.ndarray) -> np.ndarray:
+        rows = np.zeros((len(entries.table), values.shape[1]), np.float32)
+        rows[scored] = values[inverse]
+        return rows
+
+    return Features(per_entry(rated), per_entry(components), per_entry(norms))

@@ -1,0 +1,63 @@
+"""Reading the model-labelled words and sentences, and the project's lists."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from emofast.emotion.rules import Role
+
+HERE = Path(__file__).parent
+EMOTIONS = ("anger", "disgust", "fear", "joy", "sadness", "surprise")
+CLASSES = (*EMOTIONS, "neutral")
+_SECOND_LABEL = 0.35
+
+
+class Sentences(NamedTuple):
+    texts: list[str]
+    targets: np.ndarray  # a distribution over CLASSES per text
+    valences: np.ndarray
+
+
+def _fields(folder: str):
+    for path in sorted((HERE / folder).glob("*.txt")):
+        for line in path.read_text(encoding="utf-8").splitlines():
+            yield line.split("|", 2)
+
+
+def read_ratings() -> dict[str, np.ndarray]:
+    """Per entry, six grades and three norms; the mean where it is rated twice."""
+    ratings = defaultdict(list)
+    for entry, graded, norms in _fields("words"):
+        grades = dict.fromkeys(EMOTIONS, 0) | {text[:-1]: int(text[-1]) for text in graded.split()}
+        rating = np.array([*grades.values(), *map(float, norms.split())])
+        ratings[entry].append(rating.reshape(len(EMOTIONS) + 3))
+    return {entry: np.mean(rows, axis=0) for entry, rows in ratings.items()}
+
+
+def read_sentences() -> Sentences:
+    rows = {text: (labels.split(","), valence) for labels, valence, text in _fields("sentences")}
+    targets = np.zeros((len(rows), len(CLASSES)), np.float32)
+    for target, (labels, _) in zip(targets, rows.values(), strict=True):
+        target[CLASSES.index(labels[0])] += 1 - _SECOND_LABEL
+        target[CLASSES.index(labels[-1])] += _SECOND_LABEL
+    return Sentences(list(rows), targets, np.array([v for _, v in rows.values()], np.float32))
+
+
+def _lines(name: str) -> list[str]:
+    lines = (HERE / "lists" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]
+
+
+def read_list(name: str) -> list[str]:
+    return list(dict.fromkeys(word for line in _lines(name) for word in line.split()))
+
+
+def read_roles() -> dict[str, Role]:
+    marks = {"COMMA": ",", "NEWLINE": "\n"}
+    return {
+        marks.get(entry, entry): Role[role]
+        for role, entries in (line.split(": ", 1) for line in _lines("grammar"))
+        for entry in entries.split(", ")
+    }
