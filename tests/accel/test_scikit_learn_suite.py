@@ -20,6 +20,7 @@ sys.exit(pytest.main(sys.argv[1:]))
 """
 
 
+@pytest.mark.slow
 def test_scikit_learns_tests_pass_on_the_kernels(tmp_path):
     options = ["-q", "--disable-warnings", "--log-file=calls.log", "--log-file-level=INFO"]
     command = [sys.executable, "-c", RUNNER, *options, "--pyargs", *MODULES]
