@@ -20,7 +20,8 @@ import numpy as np
 from emofast._kernels import kernels
 counts = np.zeros(2, np.int64)
 kernels.count_columns(np.array([1, 0, 1], np.int32), counts)
-print(*counts, len(kernels.count_columns.stats.cache_hits), len(kernels.multiply.signatures))
+assert not kernels.multiply.signatures
+print(*counts, "cached" if kernels.count_columns.stats.cache_hits else "compiled")
 """
 
 
@@ -58,19 +59,28 @@ def test_the_narrower_builds_pass_the_same_tests(native, build):
     python("-m", "pytest", "-qx", "-k", selection, Path(__file__).parent, **settings)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="sets the cache folder as Linux does")
-@pytest.mark.parametrize("has_cache_folder", [True, False])
-def test_numba_kernels_in_a_read_only_package(tmp_path, has_cache_folder):
+@pytest.fixture
+def read_only_copy(tmp_path):
     """Permissions do not stop root, so a file stands where Numba would make its folder."""
+    if sys.platform != "linux":
+        pytest.skip("sets the user's cache folder as Linux does")
     shutil.copytree(PACKAGE, tmp_path / "emofast", ignore=shutil.ignore_patterns("__pycache__"))
     (tmp_path / "emofast" / "_kernels" / "jit" / "__pycache__").touch()
-    if not has_cache_folder:
-        (tmp_path / "cache").touch()
-    settings = {"XDG_CACHE_HOME": str(tmp_path / "cache"), "NUMBA_CACHE_DIR": ""}
-    first, second = (
-        python("-c", COUNT_AND_REPORT, cwd=tmp_path, EMOFAST_BACKEND="numba", **settings)
-        for _ in range(2)
-    )
-    assert first == "1 2 0 0"
-    assert second == ("1 2 1 0" if has_cache_folder else first)
-    assert any((tmp_path / "cache").rglob("*.nbi")) == has_cache_folder
+    return tmp_path
+
+
+def run_in(folder):
+    settings = {"XDG_CACHE_HOME": str(folder / "cache"), "NUMBA_CACHE_DIR": ""}
+    return python("-c", COUNT_AND_REPORT, cwd=folder, EMOFAST_BACKEND="numba", **settings)
+
+
+def test_a_read_only_package_compiles_once_per_version(read_only_copy):
+    assert [run_in(read_only_copy), run_in(read_only_copy)] == ["1 2 compiled", "1 2 cached"]
+    with (read_only_copy / "emofast" / "_kernels" / "jit" / "memory.py").open("a") as imported:
+        imported.write("# upgraded\n")
+    assert run_in(read_only_copy) == "1 2 compiled"
+
+
+def test_the_kernels_run_with_nowhere_to_cache(read_only_copy):
+    (read_only_copy / "cache").touch()
+    assert run_in(read_only_copy) == "1 2 compiled"

@@ -20,6 +20,7 @@ def _fetch_tile(basis: Array, block: int, row: int) -> Pointer:
 
 @kernel
 def multiply(x: Csr, dense: Array, out: Array, begin: int, end: int) -> None:
+    """The range of rows is whole tiles, as it is for every kernel with a dense factor."""
     rows, width = sparse(x), dense.shape[1]
     for row in range(begin, end, TILE_ROWS):
         gather_tile(rows, row, pointer(dense), width, pointer(out) + row * width)

@@ -25,7 +25,7 @@ from emofast._kernels.jit.tiles import (
     NARROW,
     WIDE,
     Sparse,
-    later_index,
+    later_indices,
     prefetch_vector,
     sparse,
 )
@@ -40,7 +40,7 @@ _ATANH_SERIES = tuple(2 / odd for odd in range(19, 0, -2))
 @inline
 def _fitted(zero: Vector, x: Sparse, at: int, w: Pointer, other: Pointer, width: int) -> Any:
     """The model's value for one nonzero. Also asks for the row that a later one will need."""
-    h, soon = other + x.indices[at] * width, other + later_index(x, at) * width
+    h, soon = other + x.indices[at] * width, other + later_indices(x, at + 1)[at] * width
     prefetch_vector(soon, zero)
     total, c = load(w, zero) * load(h, zero), lanes(zero)
     while c < width:
@@ -96,10 +96,9 @@ def update_kl(
     w, sums, tile_totals = pointer(memory), pointer(memory) + width, pointer(memory) + 2 * width
     zero, least = zeros(w, NARROW), own.dtype.type(least_dot)
     for row in range(begin, end):
+        before, after = pointer(own) + row * width, pointer(out) + row * width
         for c in range(0, width, lanes(zero)):
-            store(
-                w + c, load(pointer(own) + (row * width + c), zero) * load(pointer(scale) + c, zero)
-            )
+            store(w + c, load(before + c, zero) * load(pointer(scale) + c, zero))
             store(sums + c, zero)
         operands = rows, row, w, pointer(other), width, least, sums
         if width * own.itemsize % WIDE == 0:
@@ -110,11 +109,10 @@ def update_kl(
             _sum_shares(zero, *operands)
         for c in range(0, width, lanes(zero)):
             below = load(pointer(divisor) + c, zero) + l2 * load(w + c, zero)
-            updated = load(w + c, zero) * (
-                load(sums + c, zero) / where(below == 0, FOR_ZERO, below)
-            )
+            ratio = load(sums + c, zero) / where(below == 0, FOR_ZERO, below)
+            updated = load(w + c, zero) * ratio
             updated = where(updated < least_value, 0, updated)
-            store(pointer(out) + (row * width + c), updated)
+            store(after + c, updated)
             store(tile_totals + c, load(tile_totals + c, zero) + updated)
         if (row + 1) % TILE_ROWS == 0:
             for c in range(width):

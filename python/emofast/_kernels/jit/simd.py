@@ -15,8 +15,8 @@ from numba.core import cgutils
 
 from emofast._kernels.jit.memory import call_llvm, intrinsic
 
-HAS_AVX512 = bool(binding.get_host_cpu_features().get("avx512f"))
 _IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
+HAS_AVX512 = _IS_X86 and binding.get_host_cpu_features().get("avx512f", False)
 _FLUSH_TO_ZERO = 0x8040
 
 Vector: TypeAlias = Any

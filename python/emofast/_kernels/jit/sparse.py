@@ -5,7 +5,7 @@ import numpy as np
 from emofast._kernels.arrays import Array, Csr, Ids, Offsets
 from emofast._kernels.jit.compiling import kernel
 from emofast._kernels.jit.memory import pointer, prefetch
-from emofast._kernels.jit.tiles import later_index, sparse
+from emofast._kernels.jit.tiles import later_indices, sparse
 
 _CLEAN, _DUPLICATES, _OUT_OF_RANGE = range(3)
 
@@ -49,8 +49,9 @@ def count_columns(indices: Ids, counts: Offsets) -> None:
 def scatter_rows(x: Csr, cursors: Offsets, indices: Ids, data: Array, begin: int, end: int) -> None:
     rows, cursor, to_indices, to_data = sparse(x), pointer(cursors), pointer(indices), pointer(data)
     for row in range(begin, end):
+        later = later_indices(rows, rows.indptr[row + 1])
         for at in range(rows.indptr[row], rows.indptr[row + 1]):
-            soon = cursor[later_index(rows, at)]
+            soon = cursor[later[at]]
             prefetch(to_indices + soon)
             prefetch(to_data + soon)
             to = cursor[rows.indices[at]]

@@ -17,7 +17,7 @@ WIDE, LINE, NARROW = 4 * CACHE_LINE, CACHE_LINE, CACHE_LINE // 2
 FOR_ZERO = np.finfo(np.float32).eps  # what scikit-learn divides by instead of zero
 
 _PAIR = 2 * CACHE_LINE
-_AHEAD = 24
+_AHEAD, _LONG_ROW = 24, 32
 
 Shape = tuple[int, int, int]  # the rows, depth and width of a product
 
@@ -26,7 +26,7 @@ class Sparse(NamedTuple):
     indptr: Pointer
     indices: Pointer
     data: Pointer
-    last: int
+    size: int
 
 
 class Strided(NamedTuple):
@@ -39,19 +39,25 @@ class Strided(NamedTuple):
 
 @inline
 def sparse(x: Csr) -> Sparse:
-    return Sparse(pointer(x.indptr), pointer(x.indices), pointer(x.data), len(x.indices) - 1)
+    return Sparse(pointer(x.indptr), pointer(x.indices), pointer(x.data), len(x.indices))
 
 
 @inline
-def later_index(x: Sparse, at: int) -> int:
-    """The column of a nonzero that is far enough ahead to be worth a prefetch."""
-    return int(x.indices[min(at + _AHEAD, x.last)])
+def later_indices(x: Sparse, stop: int) -> Pointer:
+    """For each nonzero before `stop`, the column of one far enough ahead to prefetch."""
+    return x.indices + (_AHEAD if stop + _AHEAD <= x.size else 0)
 
 
 @inline
 def prefetch_vector(place: Pointer, zero: Vector) -> None:
     for lane in range(0, lanes(zero), lanes(zeros(place, LINE))):
         prefetch(place + lane)
+
+
+@inline
+def _term(zero: Vector, x: Sparse, at: int, later: Pointer, dense: Pointer, width: int) -> Vector:
+    prefetch_vector(dense + later[at] * width, zero)
+    return x.data[at] * load(dense + x.indices[at] * width, zero)
 
 
 @inner
@@ -61,11 +67,16 @@ def _gather_panels(
     while column + lanes(zero) <= width:
         panel = dense + column
         for row in range(TILE_ROWS):
-            total = zero
-            for at in range(x.indptr[begin + row], x.indptr[begin + row + 1]):
-                prefetch_vector(panel + later_index(x, at) * width, zero)
-                total += x.data[at] * load(panel + x.indices[at] * width, zero)
-            store(out + row * width + column, total)
+            at, stop = x.indptr[begin + row], x.indptr[begin + row + 1]
+            later, even, odd = later_indices(x, stop), zero, zero
+            while at + _LONG_ROW < stop:  # two sums, so that no addition waits for the last
+                even += _term(zero, x, at, later, panel, width)
+                odd += _term(zero, x, at + 1, later, panel, width)
+                at += 2
+            while at < stop:
+                even += _term(zero, x, at, later, panel, width)
+                at += 1
+            store(out + row * width + column, even + odd)
         column += lanes(zero)
     return column
 
