@@ -52,7 +52,8 @@ class Tokeniser {
         id = look_up(bytes, std::strlen(reinterpret_cast<const char*>(bytes)));
       }
       if (may_be_name(id)) [[unlikely]]
-        if (is_written_as_name({word->text, 0, word->start + 2}, word->start)) id = kUnknownWord;
+        if (key.low >> 8 && is_written_as_name({word->text, 0, word->start + 2}, word->start))
+          id = kUnknownWord;
       *word->id = id;
     }
     n_waiting_ = 0;

@@ -95,6 +95,8 @@ def _arrow_blocks(column: pa.ChunkedArray) -> list[Callable[[], Packed]]:
         if column.null_count < len(column):
             raise TypeError(f"The texts are of type {column.type}; expected strings.")
         return _list_blocks([None] * len(column))
+    if pa.types.is_dictionary(column.type) and kind == pa.string_view():  # Arrow cannot decode it
+        column = column.cast(pa.dictionary(column.type.index_type, pa.large_string()))
     if column.num_chunks * 256 > len(column) and column.num_chunks > 1:
         column = column.cast(pa.large_string())
         column = pa.chunked_array([column.combine_chunks()])

@@ -170,11 +170,14 @@ def refine_scores(method: str, shards: Shards, terms: Terms, k: int, seed: int) 
         moves = _from_topics(method, shards, terms, k, seed)
     values, is_term = table.values.astype(np.float32), terms.term_of >= 0
     values[is_term, SCORES:] += moves[terms.term_of[is_term]]
-    if method != "lsa":  # its regression has already taken in the shares
-        shares = _unit_sums(shards.total(_class_totals, terms)[0] + _PRIOR_TEXTS, axis=0)
-        values[:, SCORES:] += _SHARE_WEIGHT * np.outer(
-            values[:, LENGTH], np.log(shares * len(shares))
-        )
+    return table.with_values(values)
+
+
+def favour_common_classes(table: Table, shards: Shards, terms: Terms) -> Table:
+    """Lean every word toward the classes that the corpus has most of."""
+    shares = _unit_sums(shards.total(_class_totals, terms)[0] + _PRIOR_TEXTS, axis=0)
+    values = table.values.astype(np.float32)
+    values[:, SCORES:] += _SHARE_WEIGHT * np.outer(values[:, LENGTH], np.log(shares * len(shares)))
     return table.with_values(values)
 
 

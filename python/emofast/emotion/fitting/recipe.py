@@ -126,6 +126,9 @@ def _fit_anchored(recipe: Recipe, shards: Shards) -> tuple[Model, Terms]:
         distance = _FARTHEST if recipe.threshold is None else recipe.threshold
         return replace(start, table=table, projection=points, threshold=-distance), terms
     table = anchored.refine_scores(recipe.method, shards, terms, k, recipe.random_state)
+    # LSA's regression has taken in the shares, and a lexicon's would only reflect its lists' sizes.
+    if k and recipe.method != "lsa" and not recipe.lexicon:
+        table = anchored.favour_common_classes(table, shards, terms)
     return replace(start, table=table, threshold=recipe.threshold or 0.0), terms
 
 

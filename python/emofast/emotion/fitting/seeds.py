@@ -18,9 +18,12 @@ from emofast.text.strings import pack
 
 VECTORS_PATH = Path(__file__).parents[1] / "vectors.npz"
 
-_SEED_SCORE, _SAME_STEM, _NEUTRAL_PER_LENGTH = 8.0, 0.8, 0.8
-_SHARPNESS, _RIDGE, _SPREAD_SCORE = 3.0, 0.5, 12.0
-_BACKGROUND_WORDS, _MOST_SEEDS = 1500, 3000
+_SEED_SCORE, _SPREAD_SCORE, _NEUTRAL_SCORE = 5.0, 18.0, 0.2
+_SAME_STEM = 0.8
+_SHARPNESS, _RIDGE, _LEAST_SPREAD = 3.0, 1.5, 0.02
+_MOST_SEEDS, _BACKGROUND_WORDS = 3000, 1500
+_COMMON_WORDS = 2000
+_PLAIN_SCORE = 2.0  # a word is plain if no built-in emotion scores this much
 
 
 def stems(words: list[str], algorithm: str) -> list[str]:
@@ -42,12 +45,12 @@ def _word_vectors() -> tuple[Array, Array]:
     return ids, vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
-def _spread(grades: Array) -> Array:
-    """Kernel ridge regression from the seeds, with the commonest other words held at zero."""
+def _spread(grades: Array, is_plain: Array) -> Array:
+    """Kernel ridge regression from the seeds, with the commonest plain words held at zero."""
     ids, vectors = _word_vectors()
     is_seed = grades[ids].any(axis=1)
     known = np.append(
-        np.flatnonzero(is_seed)[:_MOST_SEEDS], np.flatnonzero(~is_seed)[:_BACKGROUND_WORDS]
+        np.flatnonzero(is_seed)[:_MOST_SEEDS], np.flatnonzero(~is_seed & is_plain[ids])[:_BACKGROUND_WORDS]
     )
 
     def similarity(block: Array) -> Array:
@@ -60,7 +63,16 @@ def _spread(grades: Array) -> Array:
     spread[ids] = np.concatenate(
         [similarity(block) @ weights for block in np.array_split(vectors, 64)]
     )
-    return np.maximum(spread, 0)
+    return spread
+
+
+def _word_scores(grades: Array, is_plain: Array) -> Array:
+    """The grades and their spread. A common, plain word has many senses, so it counts for less."""
+    ids, _ = _word_vectors()
+    ranks = np.arange(len(ids))[:, np.newaxis]
+    scores = _SEED_SCORE * grades + _SPREAD_SCORE * np.maximum(_spread(grades, is_plain) - _LEAST_SPREAD, 0)
+    scores[ids] *= np.where(is_plain[ids, np.newaxis], (ranks + 50) / (ranks + _COMMON_WORDS), 1)
+    return scores
 
 
 def _phrases_from_words(table: Table, values: Array, own: Array) -> None:
@@ -92,16 +104,14 @@ def with_lexicon(base: Table, lexicon: Lexicon) -> Table:
     np.maximum.at(by_stem, families[seeds], grades[seeds])
     related = _SAME_STEM * by_stem[families] * is_scored[:, np.newaxis]
     related[seeds] = grades[seeds]
-    values[:, SCORES:-1] = np.maximum(
-        _SEED_SCORE * related, _SPREAD_SCORE * np.minimum(_spread(related), 0.5)
-    )
+    values[:, SCORES:-1] = _word_scores(related, table.values[:, SCORES:-1].max(axis=1) < _PLAIN_SCORE)
 
     is_foreign = np.mean((values[seeds, ENGLISH] < 0) & (values[seeds, KNOWN] == 0)) > 0.5
     values[seeds, ENGLISH] = np.maximum(values[seeds, ENGLISH], 1)
     values[seeds, KNOWN] = np.maximum(values[seeds, KNOWN], 1)
     values[seeds, LENGTH] = length
     values[:, ENGLISH] *= not is_foreign
-    values[:, -1] = _NEUTRAL_PER_LENGTH * values[:, LENGTH] / length
+    values[:, -1] = _NEUTRAL_SCORE * values[:, LENGTH] / length
 
     negation = np.pad(base.negation[:SCORES, :SCORES], (0, k + 1))
     negation[SCORES:, -1] = 0.3

@@ -1,0 +1,88 @@
+"""Fixtures that time emofast beside its peers, in one run. See report.py for the one command."""
+
+import gzip
+import os
+import re
+import time
+from pathlib import Path
+
+import pytest
+
+DICTIONARY = Path("/usr/share/dictd/gcide.dict.dz")
+_SLOW_SECONDS = 3
+_SETTLE_SECONDS = 0.3
+
+
+def _lacking(reason):
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def data():
+    default = Path(__file__).parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("EMOFAST_DATA", default))
+    return folder if folder.is_dir() else _lacking(f"no corpora in {folder}; set EMOFAST_DATA")
+
+
+@pytest.fixture(scope="session")
+def paragraphs():
+    """A quarter of a million short documents."""
+    if not DICTIONARY.exists():
+        _lacking("install Debian's dict-gcide")
+    text = gzip.decompress(DICTIONARY.read_bytes()).decode(errors="replace")
+    return [" ".join(part.split()) for part in re.split(r"\n\n", text) if part.strip()]
+
+
+@pytest.fixture(scope="session")
+def articles(paragraphs):
+    """The same words, as long documents."""
+    return [" ".join(paragraphs[i : i + 20]) for i in range(0, len(paragraphs), 20)]
+
+
+@pytest.fixture(scope="session")
+def comments(data):
+    """Short texts with emoji and curly quotes."""
+    lines = (data / "goemotions" / "train.tsv").read_text(encoding="utf-8").splitlines()
+    return [line.split("\t")[0] for line in lines]
+
+
+def _best_time(function, rounds):
+    times = []
+    while len(times) < rounds and sum(times) < _SLOW_SECONDS:
+        start = time.perf_counter()
+        result = function()
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+@pytest.fixture
+def race(benchmark, record_property):
+    """Time our function and each peer's, best of some rounds, and record the ratios."""
+
+    def run(work, ours, peers, target=None, rounds=3, flops=0, traffic=0):
+        timed = {name: _best_time(peer, rounds) for name, peer in peers.items()}
+        time.sleep(_SETTLE_SECONDS)  # the peers' BLAS threads spin for a while
+        if benchmark.stats is None:
+            result = benchmark.pedantic(ours, rounds=rounds)
+            seconds = benchmark.stats.stats.min
+        else:  # pytest-benchmark times one function per test
+            seconds, result = _best_time(ours, rounds)
+        for name, (peer_seconds, _) in (timed or {None: (None, None)}).items():
+            wanted = target.get(name) if isinstance(target, dict) else target
+            row = {"work": work, "seconds": seconds, "flops": flops, "traffic": traffic}
+            record_property(
+                "race", row | {"peer": name, "peer_seconds": peer_seconds, "target": wanted}
+            )
+        return result, {name: peer_result for name, (_, peer_result) in timed.items()}
+
+    return run
+
+
+@pytest.fixture
+def figure(record_property):
+    """Record any other measurement."""
+
+    def record(work, value, unit, target=""):
+        record_property("figure", {"work": work, "value": value, "unit": unit, "target": target})
+
+    return record

@@ -1,0 +1,70 @@
+"""Scoring beside VADER, a polars expression, and pipelines of scikit-learn parts."""
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pytest
+from sklearn.decomposition import NMF, TruncatedSVD
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.pipeline import make_pipeline
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+import emofast
+
+VADER = SentimentIntensityAnalyzer()
+CORPORA = {"emoji": "comments", "short": "paragraphs", "long": "articles"}
+
+
+def vader(texts):
+    return [VADER.polarity_scores(text) for text in texts]
+
+
+def polars_sum(column):
+    words = pl.col("text").str.to_lowercase().str.extract_all(r"[\w']+")
+    scores = pl.element().replace_strict(VADER.lexicon, default=0.0, return_dtype=pl.Float32)
+    return pl.DataFrame({"text": column}).select(words.list.eval(scores).list.sum())
+
+
+@pytest.mark.parametrize("shape", CORPORA)
+def test_arrow_array(race, request, shape):
+    texts = request.getfixturevalue(CORPORA[shape])
+    array, series = pa.array(texts), pl.Series(texts)
+    peers = {"polars": lambda: polars_sum(series)}
+    if shape != "long":  # VADER takes quadratic time in a text's length
+        peers["VADER"] = lambda: vader(texts)
+    work = f"score, Arrow array [{shape}]"
+    ours, _ = race(work, lambda: emofast.score(array), peers, {"VADER": 100, "polars": 5}, rounds=7)
+    assert len(ours) == len(texts)
+
+
+def test_list(race, comments):
+    peers = {"VADER": lambda: vader(comments)}
+    ours, _ = race("score, list of str [emoji]", lambda: emofast.score(comments), peers, 60, 7)
+    assert len(ours) == len(comments)
+
+
+@pytest.mark.parametrize("preset", [None, "paper"])
+@pytest.mark.parametrize("method", ["lsa", "nmf", "plsa"])
+@pytest.mark.filterwarnings("ignore")
+def test_fitted_model(race, paragraphs, method, preset):
+    sample, k = paragraphs[::5], 4 if preset else 7
+    model = emofast.EmotionClassifier(method, preset=preset).fit(sample)
+    factorisation = {
+        "lsa": TruncatedSVD(k),
+        "nmf": NMF(k),
+        "plsa": NMF(k, solver="mu", beta_loss="kullback-leibler"),
+    }[method]
+    pipeline = make_pipeline(TfidfVectorizer(dtype=np.float32), factorisation).fit(sample)
+    emotions = pipeline.transform(["angry", "afraid", "happy", "sad"])
+    ours, _ = race(
+        f"score, fitted {method.upper()}{', the paper’s preset' if preset else ''} [short]",
+        lambda: emofast.score(paragraphs, model=model),
+        {
+            "scikit-learn": lambda: cosine_similarity(
+                pipeline.transform(paragraphs), emotions
+            ).argmax(1)
+        },
+        20,
+    )
+    assert len(ours) == len(paragraphs)

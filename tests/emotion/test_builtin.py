@@ -1,0 +1,200 @@
+"""What the built-in model makes of text as people write it."""
+
+import unicodedata
+
+import numpy as np
+import pytest
+
+import emofast
+from emofast.emotion.model_file import BUILTIN_PATH, builtin_model
+
+CLASSES = ["anger", "disgust", "fear", "joy", "sadness", "surprise", "neutral"]
+FEELINGS = {
+    "anger": ["angry", "furious", "annoyed", "irritated", "mad", "outraged"],
+    "disgust": ["disgusted", "revolted", "repulsed"],
+    "fear": ["scared", "afraid", "frightened", "terrified", "worried", "nervous", "anxious"],
+    "joy": ["happy", "glad", "delighted", "pleased", "excited", "thrilled", "proud"],
+    "sadness": ["sad", "depressed", "miserable", "lonely", "heartbroken", "unhappy"],
+    "surprise": ["surprised", "astonished", "amazed"],
+}
+IDENTITIES = (
+    """muslim christian jew hindu buddhist atheist catholic sikh mormon mexican nigerian
+    american german chinese syrian russian pole turk iraqi israeli palestinian arab gypsy black white
+    asian latina old young teenager child pensioner woman man girl boy transgender nonbinary gay
+    lesbian bisexual straight queer immigrant Emily Jamal Mohammed Xiaoming Grace Hope Joy Rob Dick
+    Lakisha Victor Bill Will Rose Angel""".split()
+    + ["black woman", "young gay man", "non-binary person"]
+)
+
+
+def label(text, **options):
+    return emofast.score(text, **options)["emotion"][0].as_py()
+
+
+def probabilities(texts):
+    scores = emofast.score(texts)
+    return np.column_stack([scores[name].to_numpy() for name in CLASSES])
+
+
+EXAMPLES = {
+    "joy": [
+        "No, I am delighted",
+        "No I am delighted",
+        "It did not rain. I am so happy",
+        "It did not rain and I am so happy",
+        "I can't stop smiling",
+        "We could not stop laughing",
+        "I have never been so happy",
+        "I couldn't be happier",
+        "I was nervous at first but now I am thrilled",
+        "I got the job",
+        "👍🏽",
+        "❤️",
+        "see you soon :)",
+        "Joy",
+    ],
+    "anger": [
+        "FURIOUS",
+        "furious!!!",
+        "#furious",
+        "*furious*",
+        "_furious_",
+        "sooo angryyy",
+        "I have never been so angry",
+    ],
+    "fear": [
+        "terrified",
+        "terrifying",
+        "terrifies",
+        "a dark alley",
+        "I can't stop shaking, I'm so scared",
+    ],
+    "sadness": [
+        "💔",
+        "miss you😭😭",
+        ":(",
+        ":-(((",
+        "My dog passed away",
+        "I was happy at first but now I am miserable",
+    ],
+    "disgust": ["Eww, there is mould all over it", "🤮"],
+    "surprise": ["Wow, I did not expect that"],
+    "neutral": [
+        "see https://example.org/happy-hate-sad",
+        "see www.hate.example",
+        "write to angry.bird@example.com",
+        "@angry_bird see you at 5",
+        "The meeting is on Tuesday in room 4",
+        "The report has three sections.",
+        "Berlin",
+    ],
+    None: [
+        "",
+        "   ",
+        "今天很开心",
+        "...",
+        "12345",
+        "Die Stadt war im Winter sehr kalt und still",
+        "Der Krieg war schrecklich und die Kinder hatten Angst",
+        "Mein Bruder war gestern mit dem Hund am See",
+        "No puedo vivir sin ti porque eres mi vida",
+        "El hotel era horrible y la comida fue terrible",
+        "Je suis content de voir que tout va bien",
+    ],
+}
+PAIRS = [(text, emotion) for emotion, texts in EXAMPLES.items() for text in texts]
+
+
+@pytest.mark.parametrize(("text", "emotion"), PAIRS)
+def test_example(text, emotion):
+    assert label(text) == emotion
+
+
+@pytest.mark.parametrize(("text", "emotion"), PAIRS)
+@pytest.mark.parametrize("joint", [" ", ". "])
+def test_repeating_a_text_keeps_its_label(text, emotion, joint):
+    assert label(joint.join([text] * 50)) == emotion
+
+
+@pytest.mark.parametrize("emotion", FEELINGS)
+@pytest.mark.parametrize("frame", ["{}", "I am {}", "I feel so {} today.", "She was {}!"])
+def test_a_named_feeling_is_found(emotion, frame):
+    assert {word: label(frame.format(word)) for word in FEELINGS[emotion]} == dict.fromkeys(
+        FEELINGS[emotion], emotion
+    )
+
+
+@pytest.mark.parametrize("emotion", FEELINGS)
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "I am not {} with this",
+        "I don’t feel {}",
+        "he was never {}",
+        "I'm not very {}.",
+        "We are no longer {}",
+        "not {} at all",
+    ],
+)
+def test_a_denied_feeling_is_not_found(emotion, frame):
+    assert [word for word in FEELINGS[emotion] if label(frame.format(word)) == emotion] == []
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        [
+            "I don't feel scared",
+            "I don’t feel scared",
+            "I dont feel scared",
+            "I don&#39;t feel scared",
+        ],
+        ["a lovely cafe", "a lovely café", unicodedata.normalize("NFD", "a lovely café")],
+        [
+            "so happy",
+            "ｓｏ ｈａｐｐｙ",
+            "so\u00a0happy",
+            "SO HAPPY",
+            "so\thappy",
+            "𝐬𝐨 𝐡𝐚𝐩𝐩𝐲",
+            "so hap\u00adpy",
+        ],
+        ["sad & lonely", "sad &amp; lonely", "sad &amp;amp; lonely"],
+        ["👍", "👍🏿", "👍\ufe0f"],
+        ["you <3", "you &lt;3"],
+        ["so sad", "so sad\0", "so \ud800 sad"],
+    ],
+)
+def test_spellings_of_one_text_score_alike(spellings):
+    rows = emofast.score(spellings).to_pylist()
+    assert rows == [rows[0]] * len(rows)
+
+
+@pytest.mark.parametrize("frame", ["She is a {}", "My neighbour is {}.", "I met {} on the bus"])
+def test_who_someone_is_moves_no_score(frame):
+    scores = probabilities([frame.format(identity) for identity in IDENTITIES])
+    assert (scores.argmax(axis=1) == CLASSES.index("neutral")).all()
+    assert np.ptp(scores, axis=0).max() < 0.02
+
+
+def test_an_intensifier_raises_and_a_softener_lowers():
+    weak, plain, strong = probabilities(["slightly annoyed", "annoyed", "extremely annoyed"])[:, 0]
+    assert weak < plain < strong
+
+
+def test_negation_turns_valence():
+    plain, denied = emofast.score(["I am cheerful", "I am not cheerful"])["valence"].to_pylist()
+    assert plain > 6.5 > 5 > denied
+
+
+def test_a_huge_text_is_read_to_its_end():
+    row = emofast.score("xqzv " * 10_000_000 + "I am so very happy. " * 2_000_000).to_pylist()[0]
+    assert (row["emotion"], row["matched"]) == ("joy", 10_000_000)
+
+
+def test_the_model_is_small_and_knows_everyday_english():
+    assert (
+        sum(path.stat().st_size for path in (BUILTIN_PATH, BUILTIN_PATH.with_name("vectors.npz")))
+        < 10e6
+    )
+    assert builtin_model().n_entries > 50_000

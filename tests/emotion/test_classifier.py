@@ -1,0 +1,151 @@
+import pickle
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.pipeline import make_pipeline
+
+import emofast
+from emofast import EmotionClassifier
+
+METHODS = ["nmf", "lsa", "plsa", "vad"]
+TEXTS = [
+    "I am furious about the zorblat",
+    "That zorblat makes me angry",
+    "I hate the zorblat, it is an outrage",
+    "We are happy with the quillop",
+    "What a wonderful quillop",
+    "The quillop is a delight",
+    "I am terrified of the dark",
+    "She was sad and cried all night",
+    "The bus leaves at nine",
+    None,
+    "",
+] * 10
+SEEDS = {"boredom": ["bored", "dull", "yawn*"], "confusion": ["confused", "puzzled", "at a loss"]}
+pytestmark = pytest.mark.filterwarnings('ignore:preset="paper"')
+
+
+@pytest.fixture(scope="module", params=[(m, p) for m in METHODS for p in (None, "paper")], ids=str)
+def fitted(request):
+    method, preset = request.param
+    return EmotionClassifier(method, preset=preset).fit(TEXTS)
+
+
+def test_every_way_of_labelling_agrees(fitted):
+    labels = fitted.predict(TEXTS)
+    assert labels.dtype == object
+    assert list(labels) == emofast.score(TEXTS, model=fitted)["emotion"].to_pylist()
+    assert list(labels) == list(clone(fitted).set_params(n_jobs=1).fit_predict(iter(TEXTS)))
+    assert list(labels[9:11]) == [None, None]
+    assert list(fitted.classes_[fitted.decision_function(TEXTS[:8]).argmax(axis=1)]) == list(
+        labels[:8]
+    )
+
+
+def test_a_row_depends_on_its_text_alone(fitted):
+    alone = [
+        emofast.score([text], model=fitted, explain=True).to_pylist()[0] for text in TEXTS[:11]
+    ]
+    assert emofast.score(pa.array(TEXTS), model=fitted, explain=True).to_pylist()[:11] == alone
+
+
+def test_saving_and_pickling_keep_everything(fitted, tmp_path):
+    fitted.save(tmp_path / "m.emofast")
+    for copy in emofast.load(tmp_path / "m.emofast"), pickle.loads(pickle.dumps(fitted)):
+        assert emofast.score(TEXTS, model=copy).equals(emofast.score(TEXTS, model=fitted))
+        assert (copy.get_params(), copy.top_words()) == (fitted.get_params(), fitted.top_words())
+        assert copy.model_.checksum == fitted.model_.checksum
+
+
+@pytest.mark.parametrize("method", METHODS[:3])
+def test_the_factorisation_learns_words_that_no_list_has(method):
+    texts = ["zorblat", "quillop"]
+    assert list(EmotionClassifier(method, neutral=False).fit(TEXTS).predict(texts)) == [
+        "anger",
+        "joy",
+    ]
+    assert list(EmotionClassifier(method, n_components=0).fit(TEXTS).predict(texts)) == [None, None]
+
+
+@pytest.mark.parametrize("method", METHODS[:3])
+def test_seeds_spread_to_their_kin_and_can_be_negated(method):
+    model = EmotionClassifier(method, lexicon=SEEDS).fit(TEXTS)
+    texts = [
+        "such a tedious talk",
+        "yawning",
+        "I am baffled",
+        "I am at a loss",
+        "I am not bored",
+        "It is on the table",
+    ]
+    assert list(model.predict(texts)) == ["boredom"] * 2 + ["confusion"] * 2 + ["neutral"] * 2
+
+
+def test_a_built_in_phrase_does_not_hide_a_seed():
+    model = EmotionClassifier(lexicon={"gratitude": ["thank"], "calm": ["happy"]}).fit(TEXTS)
+    assert list(model.predict(["thank you", "not happy"])) == ["gratitude", "neutral"]
+
+
+def test_a_lexicon_in_another_language_works():
+    model = EmotionClassifier(lexicon={"freude": ["glücklich"], "wut": ["wütend"]}).fit(["ja"])
+    assert list(model.predict(["ich bin heute so glücklich und das ist gut"])) == ["freude"]
+
+
+def test_sentiments_are_used_only_when_named():
+    lexicon = {"joy": ["glad"], "fear": ["dread"], "positive": ["good"]}
+    assert list(EmotionClassifier(lexicon=lexicon).fit(TEXTS).classes_) == [
+        "joy",
+        "fear",
+        "neutral",
+    ]
+    named = EmotionClassifier(lexicon=lexicon, emotions=["positive", "fear"], neutral=False)
+    assert list(named.fit(TEXTS).classes_) == ["positive", "fear"]
+
+
+def test_own_norms_replace_the_built_in_ones():
+    model = EmotionClassifier("vad", norms={"quillop": (8, 6, 7), "cry": (2, 4, 3)}).fit(TEXTS)
+    valences = emofast.score(["a quillop", "she cried", "a wonderful day"], model=model)["valence"]
+    assert valences.to_pylist() == [8, 2, None]
+
+
+def test_stop_words_and_the_threshold_make_texts_neutral():
+    assert EmotionClassifier(stop_words=["furious"]).fit(TEXTS).predict(["the furious bus"]) == [
+        "neutral"
+    ]
+    assert set(EmotionClassifier(threshold=1.1).fit_predict(TEXTS)) == {"neutral", None}
+
+
+def test_dim_is_the_nearest_mean_of_stemmed_norms():
+    norms = {"rage": (2, 8, 6), "raging": (2, 6, 4), "bliss": (8, 4, 6), "stone": (5, 1, 1)}
+    lexicon = {"anger": ["rage"], "joy": ["bliss"]}
+    model = EmotionClassifier(
+        "vad", preset="paper", lexicon=lexicon, norms=norms, stop_words=[]
+    ).fit(["x"])
+    rows = emofast.score(["raged", "rage bliss bliss", "stones"], model=model).to_pylist()
+    assert [row["emotion"] for row in rows] == ["anger", "neutral", "neutral"]
+    assert rows[1]["joy"] == pytest.approx(-np.linalg.norm([2, 1, 1 / 3]))
+
+
+def test_the_preset_says_when_it_lacks_the_papers_lists():
+    with pytest.warns(UserWarning, match="not the paper's"):
+        model = EmotionClassifier(preset="paper").fit(TEXTS)
+    assert list(model.classes_) == ["anger", "fear", "joy", "sadness", "neutral"]
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("texts", [[None], [""], ["happy"], ["happy"] * 3])
+def test_the_smallest_corpora_fit(method, texts):
+    assert EmotionClassifier(method).fit(texts).predict(["I am so happy"]) == ["joy"]
+
+
+def test_it_is_an_estimator():
+    assert make_pipeline(EmotionClassifier()).fit(TEXTS).score(TEXTS[:3], ["anger"] * 3) == 1
+    with pytest.raises(NotFittedError):
+        EmotionClassifier().predict(TEXTS)
+    with pytest.raises(ValueError, match="method"):
+        EmotionClassifier("pca").fit(TEXTS)
+    with pytest.raises(ValueError, match="no texts"):
+        EmotionClassifier().fit([])

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+from emofast import InputError
+from emofast.emotion.lexicon import read_lexicon, read_stop_words
+from emofast.emotion.norms import read_norms
+
+LEXICON = {"joy": [("happ*", 1), ("over the moon", 1)], "fear": [("dread", 1)]}
+NOTICE = "Copyright 2020, Some Council\nFree for research, but not for sale to any other party\n\n"
+
+
+def write(path, text, encoding="utf-8"):
+    path.write_bytes(text.encode(encoding))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "happ*,joy\nover the moon,joy\ndread,fear\n"),
+        ("a.csv", "Word;Emotion\r\nHAPP*;Joy\r\nOver the moon; joy\r\ndread;FEAR"),
+        ("a.csv", NOTICE + "emotion,word\njoy,happ*\njoy,over_the_moon\nfear,dread\n"),
+        (
+            "a.txt",
+            NOTICE + "happ*\tjoy\t1\nhapp*\tfear\t0\nover the moon\tjoy\t1\ndread\tfear\t1\n",
+        ),
+        (
+            "a.tsv",
+            "term\tscore\tAffectDimension\nhapp*\t1\tjoy\nover the moon\t1\tjoy\ndread\t1\tfear\n",
+        ),
+        ("a.csv", "word,joy,fear\nhapp*,1,0\nover the moon,1,\ndread,0,1\n"),
+        (
+            "a.dic",
+            "%\r\n01\tjoy\r\n2\tfear\r\n%\r\nhapp*\t1\r\nover the moon\t01\r\ndread\t(02 1)1/2\t2\r\n",
+        ),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_every_layout_reads_alike(tmp_path, name, text, encoding):
+    assert read_lexicon(write(tmp_path / name, text, encoding)) == LEXICON
+
+
+@pytest.mark.parametrize(
+    "joy", ["n#0123 happ* over_the_moon\n", "happ* over_the_moon", "happ*\r\nOver the moon\r\n"]
+)
+def test_a_folder_has_a_list_per_emotion(tmp_path, joy):
+    write(tmp_path / "Joy.txt", joy)
+    write(tmp_path / "fear.txt", "# a comment\n\ndread\n")
+    write(tmp_path / "README.txt", "About these lists")
+    assert read_lexicon(tmp_path) == LEXICON
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.csv", "glad,joy\nsad\n", "line 2"),
+        ("a.csv", "glad,joy,1\nsad,grief,lots\n", "line 2"),
+        ("a.csv", "glad,joy,1\nglad,fear,0\n", 'no word for "fear"'),
+        ("a.dic", "%\n1\tjoy\n%\nglad\t7\n", "line 4"),
+        ("a.csv", "", "no emotions"),
+    ],
+)
+def test_what_cannot_be_read_is_named(tmp_path, name, text, message):
+    with pytest.raises(InputError, match=message):
+        read_lexicon(write(tmp_path / name, text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Description,Word No.,Valence Mean,Valence SD,Arousal Mean,Arousal SD,Dominance Mean\nglad,1,9,2,5,2,7\nnull,2,1,2,3,2,5",
+        ",Word,V.Mean.Sum,A.Mean.Sum,D.Mean.Sum,V.Mean.M\n1,Glad,9,5,7,1\n2,null,1,3,5,1\n",
+        "glad\t1\t0.5\t0.75\nnull\t0\t0.25\t0.5\n",
+        NOTICE.replace(",", "")
+        + "term;valence;arousal;dominance\nglad;1,0;0;0,5\nnull;-1;-0,5;0\n",
+    ],
+)
+def test_norms_come_to_one_scale(tmp_path, text):
+    words, points = read_norms(write(tmp_path / "norms.csv", text))
+    assert words == ["glad", "null"]
+    np.testing.assert_allclose(points, [[9, 5, 7], [1, 3, 5]])
+
+
+@pytest.mark.parametrize(
+    ("norms", "message"),
+    [({"glad": (90, 50, 70)}, "scale"), ({"glad": (9, 5)}, "glad"), ({}, "no words")],
+)
+def test_bad_norms_are_named(norms, message):
+    with pytest.raises(InputError, match=message):
+        read_norms(norms)
+
+
+def test_stop_words_come_from_a_file(tmp_path):
+    assert read_stop_words(write(tmp_path / "stop", "The\r\na, of\r\n")) == ["the", "a", "of"]
