@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from emofast.batch import run
+from emofast.batch import streams
 from emofast.batch.request import Request
 from emofast.batch.run import score_files
 from emofast.errors import InputError
@@ -19,14 +19,16 @@ from emofast.tables import read_table
 
 ROWS = 20_000
 PIECE_ROWS = 100
-SCRIPT = f"import emofast.batch.run as r, emofast.cli as c; r.PIECE_ROWS = {PIECE_ROWS}; c.main()"
+SCRIPT = (
+    f"import emofast.batch.streams as s, emofast.cli as c; s.PIECE_ROWS = {PIECE_ROWS}; c.main()"
+)
 TEXTS = ["so happy", '"furious,\nreally"', "", "=SUM(A1)", "terrified and sad", "too,many"]
 
 
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(run, "PIECE_ROWS", PIECE_ROWS)
+    monkeypatch.setattr(streams, "PIECE_ROWS", PIECE_ROWS)
 
 
 def make_input(path, rows):

@@ -13,7 +13,7 @@ import pytest
 
 import emofast
 from emofast import cli
-from emofast.batch import run
+from emofast.batch import streams
 from emofast.tables import formats, read_table, sheets, write_table
 
 MESSAGES = Path(__file__).parents[2] / "examples" / "messages.csv"
@@ -23,7 +23,7 @@ COMMAND = [sys.executable, "-c", "from emofast.cli import main; main()", "score"
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(run, "PIECE_ROWS", 5)
+    monkeypatch.setattr(streams, "PIECE_ROWS", 5)
     shutil.copy(MESSAGES, "in.csv")
 
 

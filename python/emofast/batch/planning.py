@@ -1,5 +1,6 @@
 """Deciding the outputs and their columns, before any row is scored."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from emofast.tables.schemas import spelled_as, unite
 from emofast.tables.sources import Source
 from emofast.tables.writing import Writer
 
+PART_MARK = re.compile(r"\.part-\d{5,}(?!.*\.part-\d{5})")
 # Other tools' metadata, such as Spark's, lists the columns and would hide the new ones.
 _KEPT_METADATA = (b"pandas", b"geo")
 
@@ -70,7 +72,10 @@ def plan(request: Request, survey: Survey, scorer: Scorer) -> list[Target]:
     inputs = {source.path.resolve() for source in survey.sources}
     for index, file in enumerate(survey.sources):
         path = request.output / _mirrored_name(file, request.output_format)
-        if path in targets or path.resolve() in inputs:
+        if file.span:
+            stem = file.relative.stem if path.name.startswith(file.relative.stem) else path.stem
+            path = path.with_name(f"{stem}.part-{file.span.number:05}{path.name[len(stem) :]}")
+        if path in targets or request.destination(path).resolve() in inputs:
             other = "another input's output" if path in targets else "an input"
             raise InputError(f"The output of {file.name} would replace {other}. Give another -o.")
         writer = Writer.of(path, request.output_format or file.format, verbatim=request.verbatim)

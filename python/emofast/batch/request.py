@@ -10,6 +10,7 @@ import emofast
 from emofast.emotion.scoring import Scorer
 from emofast.tables.formats import BLOCK_BYTES, ReadOptions
 from emofast.tables.sources import Source
+from emofast.tables.stores import Stored
 
 _CHECKED_BYTES = 1 << 16
 
@@ -22,6 +23,8 @@ class Request:
     ----------
     output : Path or None
         None for standard output.
+    store : Stored or None
+        Where the output goes in an object store. `output` is then its local twin.
     mirror : bool
         Whether `output` is a folder, to hold one file for each input.
     detailed : bool
@@ -32,6 +35,7 @@ class Request:
 
     inputs: tuple[str, ...]
     output: Path | None = None
+    store: Stored | None = None
     mirror: bool = False
     reading: ReadOptions = field(default_factory=ReadOptions)
     output_format: str | None = None
@@ -50,6 +54,16 @@ class Request:
     side_files: tuple[Path, ...] = ()
     jobs: int | None = None
     resume: bool = False
+    scheduler: str | None = None
+
+    @property
+    def in_parts(self) -> bool:
+        """Whether workers read and write the files themselves, one output for each piece."""
+        return self.mirror and self.scheduler is not None
+
+    def destination(self, path: Path) -> Path | Stored:
+        """Where `output`, or a file below it, ends up."""
+        return self.store / path.relative_to(self.output) if self.store and self.output else path
 
     def scorer(self) -> Scorer:
         """The scorer, on one thread: the run spreads whole pieces over the threads instead."""
@@ -69,12 +83,14 @@ class Request:
             self,
             inputs=(),
             output=None,
+            store=None,
             model=None,
             corrections=None,
             rejects=self.rejects and Path(),
             side_files=(),
             jobs=None,
             resume=False,
+            scheduler="any" if self.in_parts else None,
         )
         return {
             "the version of emofast": f"{emofast.__version__} {BLOCK_BYTES}",
@@ -92,5 +108,11 @@ def _identify(source: Source) -> str:
         checksum = zlib.crc32(file.read(_CHECKED_BYTES))
         file.seek(max(status.st_size - _CHECKED_BYTES, 0))
         checksum = zlib.crc32(file.read(), checksum)
-    marks = (source.path.resolve(), source.relative, status.st_size, status.st_mtime_ns, checksum)
+    marks = (
+        str(source.path.resolve()),
+        source.relative,
+        status.st_size,
+        status.st_mtime_ns,
+        checksum,
+    )
     return ascii(marks)

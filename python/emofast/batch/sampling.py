@@ -1,33 +1,66 @@
 """Reading the texts to fit on: all of them, or a uniform sample."""
 
-from collections.abc import Iterable
+import math
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from emofast.tables.cells import as_text, booleans
-from emofast.tables.formats import ReadOptions
-from emofast.tables.reading import survey
-from emofast.tables.sources import Inputs, find_sources
+from emofast.errors import InputError
+from emofast.tables.cells import booleans
+from emofast.tables.reading import Survey
+
+# The peak of a fit, as measured: the program, copies of the texts, and each row's sums and factors.
+_FIXED_BYTES, _TEXT_COPIES, _ROW_BYTES = 350e6, 3.5, 300
+_CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def read_texts(
-    inputs: Inputs,
-    options: ReadOptions,
+    found: Survey,
     text: str | None,
     *,
     size: int | None = None,
     seed: int = 0,
-    outputs: Iterable[Path] = (),
+    memory: float | None = None,
 ) -> pa.ChunkedArray:
-    """The text column of some files, or `size` of its rows. No other column is held."""
-    with survey(find_sources(inputs, options.format, outputs), options, [text or "text"]) as found:
-        column = found.text_column(text)
-        batches = (as_text(table[column]) for table in found.tables())
-        return pa.chunked_array(
-            list(batches) if size is None else sample(batches, size, seed), pa.string()
-        )
+    """The text column of some files, or `size` of its rows. No other column is held.
+
+    It stops as soon as it has read more than a fit could handle in `memory` bytes.
+    """
+    batches: Iterable[pa.Array] = found.texts(found.text_column(text))
+    batches = batches if size is None else sample(batches, size, seed)
+    return pa.chunked_array(list(_within(batches, memory or usable_memory())), pa.string())
+
+
+def _within(batches: Iterable[pa.Array], memory: float) -> Iterator[pa.Array]:
+    needed, rows = _FIXED_BYTES, 0
+    for batch in batches:
+        needed += _TEXT_COPIES * batch.nbytes + _ROW_BYTES * len(batch)
+        if needed > memory:
+            raise InputError(
+                f"More than {rows:,} of these texts would not fit in {memory / 1e9:.1f} GB of "
+                "memory. Fit on fewer with --sample N, or on all with --scheduler local."
+            )
+        rows += len(batch)
+        yield batch
+
+
+def usable_memory() -> float:
+    """The least of the machine's bytes, its container's and this process's."""
+    if sys.platform == "win32":
+        return math.inf
+    import resource
+
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    limits += [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
+    for path in _CGROUP_LIMITS:
+        with suppress(OSError, ValueError):
+            limits.append(int(Path(path).read_text()))
+    return min(limit for limit in limits if limit > 0)
 
 
 def sample(batches: Iterable[pa.Array], size: int, seed: int) -> list[pa.Array]:

@@ -86,6 +86,20 @@ class Spool:
         self.save()
         parts.unlink(missing_ok=True)
 
+    def adopt_output(self, whole: Path | None, parts: Iterable[Part]) -> None:
+        """As `finish_output`, for one written elsewhere. All its parts count, or none."""
+        before = self.state
+        try:
+            for part in parts:
+                self.count(part)
+            if whole:
+                whole.replace(self.finished(before.outputs))
+            self.state = replace(self.state, outputs=before.outputs + 1)
+        except BaseException:
+            self.state = before
+            raise
+        self.save()
+
     def rejected(self) -> Iterable[pa.Table]:
         """The rows that were set aside."""
         self._rejects.touch()

@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -93,7 +94,7 @@ def agree(
         note(line)
 
 
-def _files_of(source: str, input_format: str | None) -> list[Path]:
+def _files_of(source: str, input_format: str | None) -> Sequence[object]:
     """The files that no output may replace."""
     from emofast.agreement.iemocap import evaluation_files
     from emofast.tables.sources import find_sources

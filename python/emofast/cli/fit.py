@@ -1,5 +1,6 @@
 """``emofast fit``."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +18,11 @@ def fit(
     text: options.Text = None,
     sample: Annotated[
         int | None, Option(metavar="N", min=1, help="Fit on N rows, drawn evenly in one pass.")
+    ] = None,
+    scheduler: options.Scheduler = None,
+    memory: Annotated[
+        float | None,
+        Option(metavar="GB", min=0.5, help="The most to use here, or for all local workers."),
     ] = None,
     method: options.Method = "nmf",
     lexicon: options.Lexicon = None,
@@ -37,8 +43,13 @@ def fit(
 ) -> None:
     """Fit a model to your own texts, without labels."""
     from emofast.batch.sampling import read_texts
+    from emofast.emotion.fitting.shards import InMemory, Shards
     from emofast.tables import ReadOptions
+    from emofast.tables.reading import survey
+    from emofast.tables.sources import find_sources
 
+    if sample and scheduler:
+        raise InputError("A sample is fitted on this machine. Give --sample or --scheduler.")
     options.check_outputs([output], [lexicon, norms, stop_words])
     parameters = options.model_options(
         emotions,
@@ -54,12 +65,25 @@ def fit(
         n_jobs=jobs,
     )
     reading = ReadOptions(input_format, encoding, separator, sheet, header=not no_header)
-    texts = read_texts(inputs, reading, text, size=sample, seed=random_state, outputs=[output])
-    try:
-        model = emofast.EmotionClassifier(**parameters).fit(texts)
-    except ValueError as error:  # how a scikit-learn estimator refuses its parameters or its data
-        raise InputError(str(error)) from error
+    sources = find_sources(inputs, input_format, [output])
+    limit = int(memory * 1e9) if memory else None
+    with ExitStack() as stack:
+        found = stack.enter_context(survey(sources, reading, [text or "text"]))
+        shards: Shards
+        if scheduler is None:
+            shards = InMemory(read_texts(found, text, size=sample, seed=random_state, memory=limit))
+        else:
+            from emofast.batch.cluster.connecting import connect
+            from emofast.batch.cluster.fitting import read_shards
+
+            client = stack.enter_context(connect(scheduler, jobs, limit, output.parent))
+            shards = stack.enter_context(read_shards(client, found, text, output.parent))
+        n_texts = shards.total(len)
+        try:
+            model = emofast.EmotionClassifier(**parameters).fit_shards(shards)
+        except ValueError as error:  # how a scikit-learn estimator refuses its parameters or data
+            raise InputError(str(error)) from error
     model.save(output)
-    note(f"Fitted {method} on {len(texts):,} texts and saved it as {output}.")
+    note(f"Fitted {method} on {n_texts:,} texts and saved it as {output}.")
     for emotion, words in model.top_words(8).items():
         note(f"  {emotion}: {', '.join(words)}")

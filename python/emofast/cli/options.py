@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
@@ -36,6 +37,10 @@ NoHeader = Annotated[
 ]
 Jobs = Annotated[
     int | None, Option("--jobs", "--n-jobs", metavar="N", help="Threads. By default, one per CPU.")
+]
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help='A Dask scheduler, or "local" to start --jobs workers here.'),
 ]
 
 Method = Annotated[str, Option("--method", metavar="NAME", help="nmf, lsa, plsa or vad.")]
@@ -77,12 +82,14 @@ def model_options(emotions: str | None = None, **others: Any) -> dict[str, Any]:
     return {name: value for name, value in given.items() if value is not None}
 
 
-def check_outputs(written: Iterable[Path | None], read: Iterable[Path | str | None] = ()) -> None:
+def check_outputs(written: Iterable[Path | None], read: Iterable[object] = ()) -> None:
     """Refuse, before any work, an output that cannot be written or would replace another file."""
     from emofast.tables.atomic import check_writable, is_device
 
-    taken = {Path(path).resolve() for path in read if path}
+    taken = {Path(str(path)).resolve() for path in read if path}
     for path in written:
+        if path and re.match(r"\w{2,}:/", path.as_posix()):
+            raise InputError(f"Only scores can go to an object store. Give a local {path.name}.")
         if path and not is_device(path):
             if path.resolve() in taken:
                 raise InputError(f"{path} is given twice. Give each output a name of its own.")

@@ -40,6 +40,7 @@ def score(
         bool, Option("--verbatim", help="Put no apostrophe before formulas in CSV and TSV.")
     ] = False,
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     resume: Annotated[bool, Option("--resume", help="Go on from where a run broke off.")] = False,
     rejects: Annotated[Path | None, Option(help="Set unreadable rows aside here.")] = None,
     summary: Annotated[Path | None, Option(help="Write the closing summary as JSON.")] = None,
@@ -60,13 +61,16 @@ def score(
     from emofast.batch.run import score_files
     from emofast.cli import score_display as display
     from emofast.tables import ReadOptions, atomic_path
+    from emofast.tables.stores import Stored, locate
 
     if bool(inputs) == bool(say):
         raise InputError('Give either files to score or --say "some text".')
     if by is not None and not report:
         raise InputError("--by splits the report. Give --report FILE.html too.")
-    target = None if output in (None, "-") else Path(output or "").expanduser()
-    mirror = target is not None and (str(output).endswith(("/", os.sep)) or target.is_dir())
+    place = None if output is None or output == "-" else locate(output)
+    store, target = (place, place.local_twin()) if isinstance(place, Stored) else (None, place)
+    is_folder = str(output).partition("?")[0].endswith(("/", os.sep))
+    mirror = target is not None and (is_folder or (not store and target.is_dir()))
     options.check_outputs(
         [None if mirror else target, rejects, summary, report], [model, corrections]
     )
@@ -76,6 +80,7 @@ def score(
         request = Request(
             inputs=(_as_file(say, stack),) if say else tuple(inputs or ()),
             output=target,
+            store=store,
             mirror=mirror,
             reading=ReadOptions(input_format, encoding, separator, sheet, header=not no_header),
             output_format=output_format,
@@ -90,6 +95,7 @@ def score(
             side_files=tuple(filter(None, [summary, report])),
             jobs=jobs,
             resume=resume,
+            scheduler=scheduler,
             **options.model_options(
                 emotions, neutral=neutral, model=model, corrections=corrections
             ),

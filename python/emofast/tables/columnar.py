@@ -1,9 +1,11 @@
 """Reading and writing Parquet and Arrow IPC. Columns keep their types."""
 
 import mmap
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from typing import IO
+from itertools import accumulate
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,6 +13,7 @@ import pyarrow.compute as pc
 from emofast.tables import formats
 from emofast.tables.formats import Chunk, ReadOptions
 from emofast.tables.sources import Source, on_disk, open_source
+from emofast.tables.stores import Stored
 
 MAX_CHUNK_ROWS = 1 << 16
 ROW_GROUP_BYTES = 24 << 20
@@ -18,28 +21,43 @@ _READ_BUFFER_BYTES = 1 << 20
 _ARROW_FILE_MAGIC = b"ARROW1"
 
 
-def read_parquet(source: Source, options: ReadOptions, expect: Sequence[str]) -> Iterator[Chunk]:
-    """Chunks of a few megabytes, however large the row groups are."""
+def open_parquet(source: Source, stack: ExitStack) -> Any:
+    """A ``ParquetFile`` that reads little ahead."""
     import pyarrow.parquet as pq
 
+    path = on_disk(source, stack).path
+    data = stack.enter_context(
+        path.open_native() if isinstance(path, Stored) else pa.OSFile(str(path))
+    )
+    return pq.ParquetFile(
+        data, pre_buffer=False, buffer_size=_READ_BUFFER_BYTES, page_checksum_verification=True
+    )
+
+
+def read_parquet(source: Source, options: ReadOptions, expect: Sequence[str]) -> Iterator[Chunk]:
+    """Chunks of a few megabytes, however large the row groups are."""
     with ExitStack() as stack:
-        data = stack.enter_context(pa.OSFile(str(on_disk(source, stack).path)))
-        file = pq.ParquetFile(
-            data, pre_buffer=False, buffer_size=_READ_BUFFER_BYTES, page_checksum_verification=True
-        )
-        total, done = file.metadata.num_rows, 0
-        if not total:
+        file = open_parquet(source, stack)
+        start, stop = source.span[1:3] if source.span else (0, file.metadata.num_rows)
+        if start == stop:
             yield Chunk(pa.Table.from_batches([], file.schema_arrow), 1.0)
             return
+        groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
+        edges = [0, *accumulate(group.num_rows for group in groups)]
+        wanted = range(bisect_right(edges, start) - 1, bisect_left(edges, stop))
         # The stored size says little of repeated values, so the first rows are weighed too.
-        probe = next(file.iter_batches(64, use_threads=False))
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        probe = next(file.iter_batches(64, wanted, use_threads=False))
         stored = (group.total_byte_size / group.num_rows for group in groups if group.num_rows)
         rows = _rows_per_chunk(max(probe.nbytes / len(probe), *stored))
-        for batch in file.iter_batches(rows, use_threads=False):
-            done += len(batch)
-            batch.validate(full=True)
-            yield Chunk(pa.Table.from_batches([batch]), done / total)
+        done = edges[wanted.start]
+        for batch in file.iter_batches(rows, wanted, use_threads=False):
+            own = batch[max(start - done, 0) : stop - done]
+            done = min(done + len(batch), stop)
+            if len(own):
+                own.validate(full=True)
+                yield Chunk(pa.Table.from_batches([own]), (done - start) / (stop - start))
+            if done == stop:
+                return
 
 
 def read_arrow(source: Source, options: ReadOptions, expect: Sequence[str]) -> Iterator[Chunk]:

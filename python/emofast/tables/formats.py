@@ -6,6 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from emofast.errors import InputError
+from emofast.tables.stores import Stored
 
 BLOCK_BYTES = 2 << 20
 MAX_ROW_BYTES = 128 << 20
@@ -94,9 +95,9 @@ def split_format(name: str) -> tuple[str | None, str | None]:
     return FORMAT_OF.get(last), None
 
 
-def choose_format(path: Path, wanted: str | None, flag: str) -> tuple[str, str | None]:
+def choose_format(path: Path | Stored, wanted: str | None, flag: str) -> tuple[str, str | None]:
     """The format and the compression that were asked for, or else that the extension gives."""
-    found, compression = split_format("".join(path.suffixes))
+    found, compression = split_format("".join(Path(path.name).suffixes))
     if wanted:
         found, asked = split_format(wanted)
         if found is None:

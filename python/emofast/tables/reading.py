@@ -73,13 +73,23 @@ class Survey:
         begun = self._begun.pop(index, None)
         return begun or read_chunks(self.sources[index], self.options, self.expect)
 
-    def tables(self) -> Iterator[pa.Table]:
-        """Every row of every source, under the sample's schema. A bad row is an error."""
-        for index in range(len(self.sources)):
+    def tables(self, indices: Iterable[int] | None = None) -> Iterator[pa.Table]:
+        """Every row of all sources or of some, under the sample's schema. A bad row is an error."""
+        for index in range(len(self.sources)) if indices is None else indices:
             for chunk in self.chunks(index):
                 if chunk.bad_rows:
                     raise InputError(f"{chunk.bad_rows[0]} Correct or delete that row.")
                 yield conform(chunk.table, self.sample.schema)
+
+    def texts(self, column: str, indices: Iterable[int] | None = None) -> Iterator[pa.Array]:
+        """One column of `tables`, as strings."""
+        return (as_text(table[column]) for table in self.tables(indices))
+
+    def portable(self, sources: Iterable[Source] | None = None) -> "Survey":
+        """For another process to read: these sources or its own, with no row and no open file."""
+        moved = [source.absolute() for source in (self.sources if sources is None else sources)]
+        sample = pa.Table.from_batches([], self.sample.schema)
+        return replace(self, sources=moved, schemas=[], sample=sample, _begun={})
 
 
 @contextmanager
@@ -128,6 +138,16 @@ def read_chunks(source: Source, options: ReadOptions, expect: Sequence[str]) -> 
             yield replace(chunk, table=table, records=records)
 
 
+def row_groups(source: Source) -> list[tuple[int, int]]:
+    """The rows and the unpacked bytes of each row group, if it is a plain Parquet file."""
+    if source.format != "parquet" or source.is_pipe or split_format(source.path.name)[1]:
+        return []
+    with _blaming(source), ExitStack() as stack:
+        metadata = columnar.open_parquet(source, stack).metadata
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    return [(group.num_rows, group.total_byte_size) for group in groups if group.num_rows]
+
+
 @contextmanager
 def _blaming(source: Source) -> Iterator[None]:
     """Turn whatever a library finds wrong with a file into a message that names the file."""
@@ -140,7 +160,8 @@ def _blaming(source: Source) -> Iterator[None]:
             f"{source.name} cannot be read: {os.strerror(error.errno or 0)}. Check the path."
         ) from error
     except (OSError, ValueError, pa.ArrowException) as error:
-        if getattr(error, "errno", None):  # The machine's fault, such as a full disk.
+        # The machine's fault or the network's, such as a full disk.
+        if getattr(error, "errno", None) or "AWS Error" in str(error):
             raise
         raise InputError(
             f"{source.name} is cut off, damaged, or not {source.format} "

@@ -9,21 +9,33 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from itertools import takewhile
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import pyarrow as pa
 
 from emofast.errors import InputError
 from emofast.tables.formats import DOCUMENTS, TEXT_FORMATS, choose_format, split_format
+from emofast.tables.stores import Stored, locate
 
 PathLike = str | os.PathLike[str]
-Inputs = PathLike | Sequence[PathLike]
+Inputs = PathLike | Sequence[PathLike | Stored]
 
 STANDARD_INPUT = Path("-")
+_HIDDEN = ("_", ".", "~$")
 _COMPRESSION_BY_MAGIC = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
+
+
+class Span(NamedTuple):
+    """Some rows of a Parquet file: the piece's number, its rows, and their share of all."""
+
+    number: int
+    start: int
+    stop: int
+    share: float
 
 
 @dataclass(frozen=True)
@@ -32,7 +44,7 @@ class Source:
 
     Attributes
     ----------
-    path : Path
+    path : Path or Stored
         Where its bytes are.
     name : str
         What messages call it.
@@ -41,13 +53,16 @@ class Source:
         Its place below the folder or the glob in which it was found.
     documents : tuple of Source
         For the format ``"documents"``, the files that are the rows.
+    span : Span or None
+        The rows to read, if not all.
     """
 
-    path: Path
+    path: Path | Stored
     name: str
     format: str
     relative: Path = field(default_factory=Path)
     documents: tuple["Source", ...] = ()
+    span: Span | None = None
 
     @property
     def is_pipe(self) -> bool:
@@ -59,7 +74,13 @@ class Source:
         """Its bytes on disk; 0 for a pipe."""
         if self.documents:
             return sum(document.size for document in self.documents)
-        return 0 if self.is_pipe else self.path.stat().st_size
+        size = 0 if self.is_pipe else self.path.stat().st_size
+        return round(size * self.span.share) if self.span else size
+
+    def absolute(self) -> "Source":
+        """As a process in another folder can find it."""
+        documents = tuple(document.absolute() for document in self.documents)
+        return replace(self, path=self.path.resolve(), documents=documents)
 
     @property
     def partitions(self) -> dict[str, str | None]:
@@ -86,20 +107,24 @@ class Stream(io.BufferedReader):
 
 
 def find_sources(
-    inputs: Inputs, format: str | None = None, outputs: Iterable[Path] = ()
+    inputs: Inputs, format: str | None = None, outputs: Iterable[Path | Stored] = ()
 ) -> list[Source]:
     """The files to read, in sorted order, without ``_*``, ``.*`` and the `outputs`."""
     given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     written = [path.resolve() for path in outputs]
-    found: dict[Path, Source] = {}
-    for item in given:
-        for source in _expand(Path(item).expanduser(), format, written):
+    found: dict[Path | Stored, Source] = {}
+    for place in map(locate, given):
+        if isinstance(place, Stored):
+            expanded = _expand_stored(place, format, written)
+        else:
+            expanded = _expand(place, format, [path for path in written if isinstance(path, Path)])
+        for source in expanded:
             found.setdefault(source.path.resolve(), source)
     sources = sorted(found.values(), key=lambda source: str(source.path))
     if not sources:
         raise InputError("There is no input. Give a file, a folder, a glob, or - for a pipe.")
     if format == DOCUMENTS:
-        return [Source(Path(given[0]), str(given[0]), DOCUMENTS, documents=tuple(sources))]
+        return [Source(first := locate(given[0]), str(first), DOCUMENTS, documents=tuple(sources))]
     return sources
 
 
@@ -128,7 +153,7 @@ def _expand(path: Path, format: str | None, written: list[Path]) -> list[Source]
         file
         for match in matches
         for file in (_walk(match, format) if match.is_dir() else [match])
-        if not any(part.startswith(("_", ".", "~$")) for part in file.relative_to(root).parts)
+        if not any(part.startswith(_HIDDEN) for part in file.relative_to(root).parts)
         and not any(file.resolve().is_relative_to(output) for output in written)
     ]
     if not files:
@@ -136,19 +161,55 @@ def _expand(path: Path, format: str | None, written: list[Path]) -> list[Source]
     return [_source(file, file.relative_to(root), format) for file in files]
 
 
+def _expand_stored(place: Stored, format: str | None, written: list[Path | Stored]) -> list[Source]:
+    parts = place.key.parts
+    plain = list(takewhile(lambda part: not glob.has_magic(part), parts))
+    root, pattern = place.listed(), parts[len(plain) :]
+    if pattern and not root.status:
+        root = Stored(place.root, PurePosixPath(*plain))
+    if any(str(root) == str(output) for output in written):
+        raise InputError(f"{root} is both input and output. Give the output another name.")
+    if root.status:
+        return [_source(root, Path(root.name), format)]
+    written = [output for output in written if not root.is_relative_to(output)]
+    sources = [
+        _source(file, relative, format)
+        for file in root.files(recursive=True)
+        if _matches((relative := Path(file.key.relative_to(root.key))).parts, pattern, format)
+        and not any(part.startswith(_HIDDEN) for part in relative.parts)
+        and not any(file.is_relative_to(output) for output in written)
+    ]
+    if not sources:
+        raise InputError(f"{place} has no file to read. Check the name, or give --input-format.")
+    return sources
+
+
+def _matches(parts: Sequence[str], pattern: Sequence[str], format: str | None) -> bool:
+    """Whether a glob names this file, or a folder above it in which it counts as a table."""
+    if not parts or not pattern:
+        return not pattern and (not parts or _is_table(parts[-1], format))
+    if pattern[0] == "**":
+        return any(_matches(parts[skip:], pattern[1:], format) for skip in range(len(parts)))
+    return fnmatchcase(parts[0], pattern[0]) and _matches(parts[1:], pattern[1:], format)
+
+
+def _is_table(name: str, format: str | None) -> bool:
+    found = split_format("".join(Path(name).suffixes))[0]
+    return found == "txt" if format == DOCUMENTS else bool(found or format)
+
+
 def _walk(folder: Path, format: str | None) -> Iterator[Path]:
     """The tables below a folder. An unreadable folder is an error, not a gap."""
     for path in folder.iterdir():
-        found = split_format("".join(path.suffixes))[0]
         if path.name.startswith(("_", ".")):
             continue
         if path.is_dir():
             yield from _walk(path, format)
-        elif found == "txt" if format == DOCUMENTS else found or format:
+        elif _is_table(path.name, format):
             yield path
 
 
-def _source(path: Path, relative: Path, format: str | None) -> Source:
+def _source(path: Path | Stored, relative: Path, format: str | None) -> Source:
     found = "txt" if format == DOCUMENTS else choose_format(path, format, "--input-format")[0]
     return Source(path, str(path), found, relative)
 
@@ -157,7 +218,7 @@ def _source(path: Path, relative: Path, format: str | None) -> Source:
 def open_source(source: Source) -> Iterator[Stream]:
     """Open a file or standard input, through gzip or zstd if its first bytes say so."""
     piped = source.path == STANDARD_INPUT
-    with open(sys.stdin.fileno() if piped else source.path, "rb", closefd=not piped) as file:
+    with open(sys.stdin.fileno(), "rb", closefd=False) if piped else source.path.open("rb") as file:
         compression = _compression(file)
         data = pa.CompressedInputStream(file, compression) if compression else file
         yield Stream(data, source, file)
@@ -170,7 +231,8 @@ def _compression(file: io.BufferedReader) -> str | None:
 
 def on_disk(source: Source, stack: ExitStack) -> Source:
     """The source as a plain file that can be read in any order: a temporary copy if need be."""
-    if not source.is_pipe:
+    must_be_local = isinstance(source.path, Stored) and source.format in ("arrow", "xlsx")
+    if not (source.is_pipe or must_be_local):
         with source.path.open("rb") as file:
             if source.format in TEXT_FORMATS or not _compression(file):
                 return source

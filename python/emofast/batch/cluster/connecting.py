@@ -1,0 +1,91 @@
+"""Reaching a cluster, or starting one on this machine."""
+
+import logging
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import dask.config
+from distributed import Client, KilledWorker, LocalCluster
+from distributed.comm.core import CommClosedError
+from distributed.system import MEMORY_LIMIT
+
+import emofast
+from emofast._kernels.pool import thread_count
+from emofast.errors import InputError
+
+LOCAL = "local"
+LEAST_WORKER_BYTES = 750_000_000
+_CONNECT_SECONDS = 10
+_SETTINGS = {"distributed.admin.large-graph-warning-threshold": "1GB"}  # parcels are meant to be
+_LOCAL_SETTINGS = {
+    # Dask's own routes, such as /metrics, are served even without the dashboard.
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+    "distributed.worker.profile.enabled": False,
+    # By default freed arrays go straight back to the system, and each new one faults its pages in.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 64 << 20,
+    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 32 << 20,
+}
+
+
+@contextmanager
+def local_cluster(
+    workers: int | None = None, memory: int | None = None, folder: Path | None = None
+) -> Iterator[LocalCluster]:
+    """Processes of one thread each, on loopback, that share `memory` and spill below `folder`."""
+    memory = memory or MEMORY_LIMIT * 3 // 4
+    count = min(thread_count(workers), memory // LEAST_WORKER_BYTES)
+    if not count:
+        raise InputError(f"A worker needs {LEAST_WORKER_BYTES / 1e9} GB. Give more --memory.")
+    with (
+        tempfile.TemporaryDirectory(prefix=".emofast-", dir=folder) as scratch,
+        dask.config.set({**_LOCAL_SETTINGS, "temporary-directory": scratch}),
+        LocalCluster(
+            n_workers=count,
+            threads_per_worker=1,
+            memory_limit=memory // count,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+    ):
+        yield cluster
+
+
+@contextmanager
+def connect(
+    address: str, workers: int | None = None, memory: int | None = None, folder: Path | None = None
+) -> Iterator[Client]:
+    """A client of the scheduler at `address`, or for ``"local"`` of a `local_cluster`."""
+    with dask.config.set(_SETTINGS), ExitStack() as stack:
+        if address == LOCAL:
+            address = stack.enter_context(local_cluster(workers, memory, folder)).scheduler_address
+        try:
+            client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"No Dask scheduler answers at {address}. "
+                'Give --scheduler its tcp://HOST:PORT, or "local".'
+            ) from error
+        stack.callback(client.close)
+        try:
+            _check_versions(client)
+            yield client
+        except KilledWorker as error:
+            raise OSError("Workers keep dying, most likely for lack of memory") from error
+        except (CancelledError, CommClosedError) as error:
+            raise OSError(f"The connection to the scheduler at {address} was lost") from error
+
+
+def _check_versions(client: Client) -> None:
+    # A lambda travels as code, so it runs where emofast is missing too.
+    found = client.run(lambda: __import__("emofast").__version__, on_error="return")
+    for worker, theirs in found.items():
+        if isinstance(theirs, str | ImportError) and theirs != emofast.__version__:
+            raise InputError(
+                f"The worker {worker} lacks emofast {emofast.__version__}. Install it."
+            )

@@ -1,0 +1,81 @@
+"""From input files to shards of texts on the workers."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+import pyarrow as pa
+from distributed import Client
+
+from emofast.batch.cluster.cutting import gather, spans
+from emofast.batch.cluster.shards import ClusterShards
+from emofast.batch.cluster.tasks import Parcel, check_shared, map_at, send, workers_of
+from emofast.tables.formats import split_format
+from emofast.tables.reading import Survey, row_groups
+from emofast.tables.sources import Source
+from emofast.tables.writing import write_table
+
+# A task on a shard needs a few times its weight: its bytes, and so many more for each row.
+SHARD_WEIGHT = 48 << 20
+_ROW_WEIGHT = 128
+_PACKING = 4  # how many times its size a compressed file is taken to hold
+
+
+@contextmanager
+def read_shards(
+    client: Client, found: Survey, text: str | None, folder: Path
+) -> Iterator[ClusterShards]:
+    """The text column, read by the workers.
+
+    What they cannot enter in the middle, such as a pipe or a large CSV file, is first copied here
+    to small files below `folder`.
+    """
+    column = found.text_column(text)
+    with tempfile.TemporaryDirectory(prefix=".emofast-", dir=folder.resolve()) as scratch:
+        copies = (Path(scratch, f"{number}.arrow") for number in count())
+        pieces: list[tuple[Source, float]] = []
+        for index, source in enumerate(found.sources):
+            pieces += _cut(source) or _copy(found.texts(column, [index]), column, copies)
+        if any(Path(scratch).iterdir()):
+            check_shared(client, Path(scratch), "Put -o where they do, or give Parquet files.")
+
+        shards = [found.portable(sources) for sources, _ in gather(pieces, SHARD_WEIGHT)]
+        workers = workers_of(client)
+        homes = [workers[index * len(workers) // len(shards)] for index in range(len(shards))]
+        parcels = [send(client, shards, column)] * len(shards)
+        texts = map_at(client, homes, _read, parcels, range(len(shards)))
+        sizes = client.gather(client.map(len, texts, pure=False))
+        filled = [shard for shard, size in zip(texts, sizes, strict=True) if size]
+        yield ClusterShards(client, filled or texts[:1])
+
+
+def _cut(source: Source) -> list[tuple[Source, float]]:
+    """Pieces that a worker can read alone, with their weights. None if it must be copied."""
+    if groups := row_groups(source):
+        runs: list[tuple[int, float]] = []
+        for rows, size in groups:
+            weight = size + _ROW_WEIGHT * rows
+            n = min(weight // SHARD_WEIGHT + 1, rows)
+            runs += [(rows * (i + 1) // n - rows * i // n, weight / n) for i in range(n)]
+        return [(replace(source, span=span), weight) for span, weight in spans(runs, SHARD_WEIGHT)]
+    is_packed = split_format(source.path.name)[1] or source.format == "xlsx"
+    weight = 2 * source.size * (_PACKING if is_packed else 1)
+    return [] if source.is_pipe or weight > SHARD_WEIGHT else [(source, weight)]
+
+
+def _copy(
+    batches: Iterable[pa.Array], column: str, paths: Iterator[Path]
+) -> Iterator[tuple[Source, float]]:
+    weighed = ((batch, batch.nbytes + _ROW_WEIGHT * len(batch)) for batch in batches)
+    for (run, weight), path in zip(gather(weighed, SHARD_WEIGHT), paths, strict=False):
+        write_table(pa.table({column: pa.chunked_array(run)}), path)
+        yield Source(path, str(path), "arrow"), weight
+
+
+def _read(parcel: Parcel, index: int) -> pa.ChunkedArray:
+    shards, column = parcel.contents
+    # A copy, which holds on to no file and no other column.
+    return pa.chunked_array([pa.concat_arrays(list(shards[index].texts(column)))])

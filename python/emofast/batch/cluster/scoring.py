@@ -1,0 +1,72 @@
+"""A batch run's work, done by the workers. The run keeps its plan, its spool and its summary."""
+
+import uuid
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import cycle, islice
+from pathlib import Path
+
+import pyarrow as pa
+from distributed import Client
+
+from emofast.batch.cluster.tasks import Parcel, check_shared, map_at, send, workers_of
+from emofast.batch.jobs import Job, Part, Piece, Position
+from emofast.batch.planning import Target
+from emofast.batch.request import Request
+from emofast.batch.streams import read_pieces, write_parts
+from emofast.tables.reading import Survey
+from emofast.tables.stores import Stored, scratch_file
+
+
+def remote_job(client: Client, job: Job) -> Callable[[Piece], Part]:
+    """The job as a function that has a worker do it, and waits."""
+    parcel, homes = send(client, job), cycle(workers_of(client))
+
+    def score(piece: Piece) -> Part:
+        [task] = map_at(client, [next(homes)], _score, [parcel], [piece])
+        part: Part = task.result()
+        return part
+
+    return score
+
+
+def write_targets(
+    client: Client, request: Request, found: Survey, targets: list[Target], folder: Path
+) -> Iterator[tuple[Path | None, list[Part]]]:
+    """Have the workers read, score and write each target, into `folder` or an object store.
+
+    Yields, in order, the file in `folder` if there is one, and the parts without their rows.
+    """
+    if not request.store:
+        check_shared(client, folder, "Give -o a shared folder, an object store, or one file.")
+    parcels = [send(client, request, found.portable(), targets, folder)] * len(targets)
+    homes = list(islice(cycle(workers_of(client)), len(targets)))
+    waiting = map_at(client, homes, _write, parcels, range(len(targets)))[::-1]
+    while waiting:
+        yield waiting.pop().result()
+
+
+def _score(parcel: Parcel, piece: Piece) -> Part:
+    job: Job = parcel.contents[0]
+    return job(piece)
+
+
+def _write(parcel: Parcel, index: int) -> tuple[Path | None, list[Part]]:
+    request, found, targets, folder = parcel.contents
+    target, records = targets[index], list[Part]()
+    pieces = read_pieces(found, target, Position(), strict=not request.rejects)
+
+    def write(path: Path) -> None:
+        with path.open("wb") as file:
+            write_parts(map(target.job, pieces), target, file, record)
+
+    def record(part: Part) -> None:
+        records.append(replace(part, table=pa.table({}), lines=None))
+
+    if isinstance(destination := request.destination(target.path), Stored):
+        with scratch_file(destination) as draft:
+            write(draft)
+        return None, records
+    # A name for each attempt, since one that Dask gave up for lost may still be writing.
+    write(draft := folder / f"{uuid.uuid4().hex}.draft")
+    return draft, records

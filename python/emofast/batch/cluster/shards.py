@@ -1,0 +1,136 @@
+"""Texts and row blocks that stay on the workers, as the solvers' `Shards` and `Corpus`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from operator import getitem
+from typing import Any, TypeVar
+
+import numpy as np
+from distributed import Client
+
+from emofast._kernels.arrays import Array
+from emofast._kernels.pool import threads
+from emofast._kernels.rows import SparseRows
+from emofast.batch.cluster.tasks import Parcel, Task, add_up, aligned_copy, holders_of, map_at, send
+from emofast.decomposition.corpus import Block
+from emofast.emotion.fitting.shards import Column
+from emofast.emotion.fitting.terms import sum_per_term
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class ClusterShards:
+    """Runs of texts, each the result of a task."""
+
+    client: Client
+    texts: list[Task]
+
+    def total(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        result: Result = add_up(self.client, self._map(_call, function, arguments))
+        return result
+
+    def corpus(self, function: Callable[..., Block], *arguments: Any) -> "ClusterCorpus":
+        return ClusterCorpus(self.client, self._map(_build, function, arguments))
+
+    def extended(self, texts: list[str]) -> "ClusterShards":
+        last = self.client.submit(_unpack, send(self.client, texts), pure=False)
+        return ClusterShards(self.client, [*self.texts, last])
+
+    def _map(self, task: Callable[..., Any], function: object, arguments: Any) -> list[Task]:
+        calls = [send(self.client, function, *arguments)] * len(self.texts)
+        return map_at(self.client, holders_of(self.client, self.texts), task, self.texts, calls)
+
+
+@dataclass(frozen=True)
+class _Matrix:
+    """The part of a block that never changes."""
+
+    by_document: SparseRows
+    by_term: SparseRows
+
+    def __sizeof__(self) -> int:  # by which a worker decides what to spill
+        return sum(array.nbytes for array in (*self.by_document.csr, *self.by_term.csr))
+
+    def block(self, documents: Array | None) -> Block:
+        block = Block(self.by_document)
+        block.by_term = self.by_term
+        if documents is not None:
+            block.documents = aligned_copy(documents)
+        return block
+
+
+class ClusterCorpus:
+    """Row blocks, each a matrix and, apart from it, its documents' factor.
+
+    No task changes its input: it returns a new factor. So Dask can compute again whatever a lost
+    worker held, and may run a task twice.
+    """
+
+    def __init__(self, client: Client, built: list[Task]) -> None:
+        self._client = client
+        self._matrices, self._documents, sizes = (_pick(client, built, i) for i in range(3))
+        built.clear()
+        found = client.gather(sizes)
+        self.shape = sum(rows for (rows, _), _ in found), found[0][0][1]
+        self.dtype: np.dtype[Any] = found[0][1]
+        self._per_term: Array | None = None
+
+    def total(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        client, matrices = self._client, self._matrices
+        # A solver that has asked for X'W will ask after each update. Summing it while the block is
+        # at hand saves a pass over the workers' disks.
+        calls = [send(client, self._per_term is not None, function, *arguments)] * len(matrices)
+        steps = map_at(
+            client, holders_of(client, matrices), _step, matrices, self._documents, calls
+        )
+        sums, documents = _pick(client, steps, 0), _pick(client, steps, 1)
+        steps.clear()
+        result: Result
+        result, changed, self._per_term = add_up(client, sums)
+        self._documents = [
+            new if is_new else old
+            for new, old, is_new in zip(documents, self._documents, changed, strict=True)
+        ]
+        return result
+
+    def term_side(self) -> tuple[SparseRows, Array]:
+        if self._per_term is None:
+            self._per_term = self.total(sum_per_term)
+        n_terms = self.shape[1]
+        diagonal = np.arange(n_terms + 1, dtype=np.int32)
+        identity = SparseRows.of(diagonal, diagonal[:-1], np.ones(n_terms, self.dtype), n_terms)
+        return identity, aligned_copy(self._per_term)
+
+
+def _pick(client: Client, tuples: list[Task], index: int) -> list[Task]:
+    return client.map(getitem, tuples, [index] * len(tuples), pure=False, priority=1)
+
+
+def _unpack(parcel: Parcel) -> Any:
+    return parcel.contents[0]
+
+
+def _call(texts: Column, call: Parcel) -> Any:
+    function, *arguments = call.contents
+    with threads(1):  # Dask runs a task on each of a worker's threads
+        return function(texts, *arguments)
+
+
+def _build(texts: Column, call: Parcel) -> tuple[_Matrix, Array | None, tuple[Any, ...]]:
+    block = _call(texts, call)
+    with threads(1):
+        matrix = _Matrix(block.by_document, block.by_term)
+    return matrix, getattr(block, "documents", None), (block.shape, block.dtype)
+
+
+def _step(matrix: _Matrix, before: Array | None, call: Parcel) -> tuple[Any, Array | None]:
+    """What is to be added up, and the documents' factor if the function changed it."""
+    wants_per_term, function, *arguments = call.contents
+    block = matrix.block(before)
+    with threads(1):
+        result = function(block, *arguments)
+        per_term = sum_per_term(block) if wants_per_term else None
+    after = getattr(block, "documents", None)
+    changed = after is not None and (before is None or not np.array_equal(before, after))
+    return (result, [changed], per_term), after if changed else None
