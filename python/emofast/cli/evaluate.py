@@ -78,8 +78,9 @@ def evaluate(
     )
     models: dict[str, Any] = {path: path for path in model or []}
     for name in method or (["nmf"] if fitting else []):
-        shared = {"random_state": random_state, "n_jobs": jobs}
-        models[name] = emofast.EmotionClassifier(method=name, **fitting, **shared)
+        models[name] = emofast.EmotionClassifier(
+            name, random_state=random_state, n_jobs=jobs, **fitting
+        )
 
     reading = ReadOptions(input_format, encoding, separator, sheet, header=not no_header)
     table = read_table(inputs, reading, expect=[label])

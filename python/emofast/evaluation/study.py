@@ -1,7 +1,6 @@
 """The study of Kim, Valitutti and Calvo (2010), run again beside its published figures."""
 
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -168,12 +167,15 @@ def _rerun(
     def measure(predicted: Any) -> Evaluation:
         return evaluate(corpus.labels, predicted, random_state=seed)
 
-    def each_method(**options: Any) -> dict[str, Evaluation]:
-        classifier = partial(emofast.EmotionClassifier, random_state=seed, n_jobs=n_jobs, **options)
-        return {
-            name: measure(classifier(method=method).fit_predict(corpus.texts))
-            for name, method in METHODS.items()
-        }
+    def each_method(norms: Path | None = None, **options: Any) -> dict[str, Evaluation]:
+        results = {}
+        for name, method in METHODS.items():
+            needed = norms if method == "vad" else None  # reading them takes longer than a fit
+            model = emofast.EmotionClassifier(
+                method, norms=needed, random_state=seed, n_jobs=n_jobs, **options
+            )
+            results[name] = measure(model.fit_predict(corpus.texts))
+        return results
 
     forced: dict[str, Any] = {"emotions": datasets.EMOTIONS, "neutral": False}
     builtin = measure(emofast.score(corpus.texts, n_jobs=n_jobs, **forced)["emotion"])

@@ -51,7 +51,7 @@ def as_markdown(table: Table) -> str:
 
 
 def _verdict(published: float, ours: Evaluation) -> str:
-    low, high = ours.intervals.f1
+    low, high = (round(end, 3) for end in ours.intervals.f1)  # as the paper rounds
     if round(ours.macro.f1, 3) == published:
         return "the same"
     return "lower" if high < published else "higher" if low > published else "within noise"
