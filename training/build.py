@@ -1,15 +1,20 @@
 """Rebuild the built-in model and its word vectors: ``python training/build.py``."""
 
+from dataclasses import replace
+
 import numpy as np
 from entries import Entries, collect
 from features import Features, describe
-from fitting import fit_table
-from sources import EMOTIONS, read_sentences
+from norms import NEGATED, fit_weights
+from regression import read
+from scores import Recipe, blend, fit_parts, negation
+from sources import EMOTIONS, Sentences, read_sentences
 
 from emofast.emotion.fitting.seeds import VECTORS_PATH
 from emofast.emotion.model import Model
 from emofast.emotion.model_file import BUILTIN_PATH
 from emofast.emotion.rules import Role
+from emofast.emotion.table import LENGTH, NORM_WEIGHT, NORMS, SCORES, Table
 
 _VECTOR_WORDS, _VECTOR_WIDTH, _VECTOR_LEVELS = 40_000, 160, 15
 
@@ -23,6 +28,18 @@ def save_vectors(entries: Entries, features: Features) -> None:
     vectors = features.vectors[ids, :_VECTOR_WIDTH]
     levels = np.rint(vectors / np.abs(vectors).max(axis=1, keepdims=True) * _VECTOR_LEVELS)
     np.savez_compressed(VECTORS_PATH, ids=ids.astype(np.int32), vectors=levels.astype(np.int8))
+
+
+def fit_table(entries: Entries, features: Features, sentences: Sentences) -> Table:
+    texts, recipe = read(entries, sentences.texts), Recipe()
+    values, turn = entries.table.values.astype(np.float32), entries.table.negation.copy()
+    parts = fit_parts(entries, features, texts, sentences.targets, recipe)
+    values[:, SCORES:] = blend(entries, features, parts, recipe)
+    values[:, LENGTH] = recipe.length * entries.scored
+    values[:, NORM_WEIGHT] = fit_weights(entries, features, texts, sentences.valences)
+    values[:, NORMS] = values[:, NORM_WEIGHT, np.newaxis] * features.norms
+    turn[SCORES:, SCORES:], turn[NORMS, NORMS] = negation(), NEGATED
+    return replace(entries.table.with_values(values), negation=turn)
 
 
 def main() -> None:

@@ -5,18 +5,21 @@ from typing import NamedTuple
 import numpy as np
 from entries import Entries
 from scipy import linalg
-from sources import EMOTIONS
+from sources import EMOTIONS, read_leanings
 from teachers import TEACHERS, embed
 
 _SHARPNESS, _RIDGE = 3.0, 0.5
 _COMPONENTS = 256
+_NO_LEANING = np.array([2, 1, 2, 2, 2, 1])
 _OWN_NORMS = 0.55  # the share of an entry's own rating in its norms; the rest is its neighbours'
 
 
 class Features(NamedTuple):
     """Arrays with a row per entry, zero for those that get no score."""
 
-    rated: np.ndarray
+    grades: np.ndarray
+    leanings: np.ndarray
+    rated: np.ndarray  # functions of those two and of the norms
     vectors: np.ndarray
     norms: np.ndarray  # less 5
 
@@ -34,6 +37,17 @@ def _spread(vectors: np.ndarray, known: np.ndarray, ratings: np.ndarray) -> np.n
     return mean + np.concatenate(
         [similarity(block) @ weights for block in np.array_split(vectors, 32)]
     )
+
+
+def _leanings(vectors: np.ndarray, words: np.ndarray, lemmas: np.ndarray) -> np.ndarray:
+    """The log odds of each emotion given the word, against those given a word that says nothing."""
+    counts = read_leanings()
+    odds = np.array([counts.get(lemma, _NO_LEANING) for lemma in lemmas]) + _NO_LEANING / 4
+    odds = np.log(odds / _NO_LEANING).astype(np.float32)
+    odds -= odds.mean(axis=1, keepdims=True)
+    teaches, own = ([text in counts for text in texts] for texts in (words, lemmas))
+    spread = _spread(vectors, vectors[teaches], odds[teaches])
+    return np.where(np.array(own)[:, np.newaxis], (odds + spread) / 2, spread)
 
 
 def describe(entries: Entries) -> Features:
@@ -62,13 +76,14 @@ def describe(entries: Entries) -> Features:
     moods = [
         np.hstack([side, side**2 / 3, side * norms[:, 1:] / 2]) for side in (pleasant, unpleasant)
     ]
+    leanings = is_word * _leanings(vectors, distinct, np.array(entries.lemma, object)[ids])
     is_common = entries.size[ids, np.newaxis] <= 10
     rated = np.hstack(
         [
             *(np.ones_like(is_word), is_phrase, is_common, is_rated, ~is_word),
             *(grades, grades**2 / 4, grades * is_phrase, grades * is_common),
             *(guessed, guessed**2 / 4, guessed * ~is_rated),
-            *(norms, *moods),
+            *(leanings, norms, *moods),
         ]
     )
 
@@ -82,4 +97,4 @@ def describe(entries: Entries) -> Features:
         rows[scored] = values[inverse]
         return rows
 
-    return Features(per_entry(rated), per_entry(components), per_entry(norms))
+    return Features(*map(per_entry, (spread[:, :k], leanings, rated, components, norms)))

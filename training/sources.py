@@ -36,6 +36,11 @@ def read_ratings() -> dict[str, np.ndarray]:
     return {entry: np.mean(rows, axis=0) for entry, rows in ratings.items()}
 
 
+def read_leanings() -> dict[str, np.ndarray]:
+    """Per word, how many in ten emotional texts that hold it have each emotion."""
+    return {word: np.array(counts.split(), float) for word, counts in _fields("leanings")}
+
+
 def read_sentences() -> Sentences:
     rows = {text: (labels.split(","), valence) for labels, valence, text in _fields("sentences")}
     targets = np.zeros((len(rows), len(CLASSES)), np.float32)

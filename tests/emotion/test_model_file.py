@@ -1,0 +1,90 @@
+import json
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import emofast
+from emofast.emotion import model_file
+
+RELEASED = Path(__file__).with_name("released")
+SAVED = sorted(RELEASED.glob("*/*.emofast"))
+SMALL = RELEASED / "1" / "nmf-paper.emofast"
+
+
+@pytest.mark.parametrize("path", SAVED, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_released_model_opens_whole(path):
+    """These files are never written again: add a folder for a new format version."""
+    expected = json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
+    model = emofast.load(path)
+    rows = emofast.score(expected["texts"], model=model).to_pylist()
+    assert rows == [pytest.approx(row, abs=1e-4) for row in expected["rows"]]
+    assert (model.get_params(), model.top_words(3)) == (
+        expected["parameters"],
+        expected["top_words"],
+    )
+
+
+def test_every_method_has_a_file_in_the_current_format():
+    names = {path.stem for path in SAVED if path.parent.name == str(model_file.FORMAT_VERSION)}
+    assert names == {m + preset for m in ("nmf", "lsa", "plsa", "vad") for preset in ("", "-paper")}
+
+
+def rewritten(tmp_path, **changes):
+    with zipfile.ZipFile(SMALL) as source, zipfile.ZipFile(tmp_path / "m", "w") as target:
+        for name in source.namelist():
+            target.writestr(name, changes.get(name, bytes)(source.read(name)))
+    return tmp_path / "m"
+
+
+def test_a_newer_file_asks_for_an_upgrade(tmp_path):
+    newer = {"model.json": lambda text: text.replace(b'"version": 1', b'"version": 99')}
+    with pytest.raises(emofast.InputError, match=r"version 99.*Upgrade"):
+        emofast.load(rewritten(tmp_path, **newer))
+
+
+def test_a_changed_array_fails_the_checksum(tmp_path):
+    with pytest.raises(emofast.InputError, match="checksum"):
+        emofast.load(rewritten(tmp_path, **{"table/values": lambda data: data[::-1]}))
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"text\nhello\n", b"\x80\x04K\x01.", SMALL.read_bytes()[:-40]], ids=len
+)
+def test_a_foreign_or_cut_file_is_named(tmp_path, content):
+    (tmp_path / "m").write_bytes(content)
+    with pytest.raises(emofast.InputError, match="damaged or is not an emofast model"):
+        emofast.load(tmp_path / "m")
+
+
+def test_a_file_that_unpacks_too_far_is_refused(monkeypatch):
+    monkeypatch.setattr(model_file, "MOST_UNPACKED_BYTES", 100)
+    with pytest.raises(emofast.InputError, match="unpacks"):
+        emofast.load(SMALL)
+
+
+@pytest.mark.parametrize(
+    ("part", "name", "change"),
+    [
+        ("table", "roles", lambda roles: roles + 200),
+        ("table", "steps", lambda _: np.array([[2, 3, 10**6]], np.int32)),
+        ("table", "values", lambda values: values[:-1]),
+        ("table", "values", lambda values: values * np.nan),
+        ("projection", "term_of", lambda terms: terms + 10**6),
+        ("projection", "global_weights", lambda weights: weights[:-1]),
+    ],
+)
+def test_a_checksum_does_not_excuse_parts_that_do_not_fit(tmp_path, part, name, change):
+    model = model_file.load_model(SMALL)
+    changed = replace(getattr(model, part), **{name: change(getattr(getattr(model, part), name))})
+    replace(model, **{part: changed}).save(tmp_path / "m")
+    with pytest.raises(emofast.InputError, match="do not fit"):
+        emofast.load(tmp_path / "m")
+
+
+def test_saving_again_gives_the_same_checksum(tmp_path):
+    model = model_file.load_model(SMALL)
+    model.save(tmp_path / "m")
+    assert model_file.load_model(tmp_path / "m").checksum == model.checksum

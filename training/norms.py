@@ -1,0 +1,37 @@
+"""Each entry's weight in a text's mean valence, arousal and dominance."""
+
+import numpy as np
+from entries import Entries
+from features import Features
+from regression import Texts, fit_rows, indicators
+from scipy import sparse
+
+NEGATED = np.diag([-0.5, 0, -0.5])  # what negation makes of the three norms
+_STRETCH = 1.3  # sentences are rated further from the middle than their words' mean
+_PENALTY, _WIDEST = 5.0, 5.0
+
+
+def fit_weights(
+    entries: Entries, features: Features, texts: Texts, valences: np.ndarray
+) -> np.ndarray:
+    """The weights under which the mean of the words' valences best gives the sentence's."""
+    used = np.unique(texts.counted.indices)
+    signed = (texts.plain + NEGATED[0, 0] * texts.negated)[:, used] * features.norms[used, 0]
+    signed, counted = signed.tocsr().astype(np.float32), texts.counted[:, used]
+
+    def loss(rows: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = np.exp(rows[:, 0].clip(-_WIDEST, _WIDEST)) * entries.scored[used]
+        totals = counted @ weights + 1e-6
+        means = signed @ weights / totals
+        errors = _STRETCH * means - (valences - 5)
+        pull = _STRETCH * errors / totals
+        gradient = weights * (signed.T @ pull - counted.T @ (pull * means))
+        return np.vdot(errors, errors) / 2, gradient[:, np.newaxis]
+
+    scale = _PENALTY**-0.5
+    dense = np.hstack([features.rated, features.vectors]) * scale
+    residual = sparse.hstack(
+        [indicators(names, used) for names in (entries.lemma, entries.spelling)], "csr"
+    )
+    rows = fit_rows(dense, residual * scale, used, counted, loss, width=1, curvature=0.02)
+    return np.exp(rows[:, 0].clip(-_WIDEST, _WIDEST)) * entries.scored
