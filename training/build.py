@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from entries import Entries, collect
 from features import Features, describe
-from norms import NEGATED, fit_weights
+from norms import NEGATED, fit_norms
 from regression import read
-from scores import Recipe, blend, fit_parts, negation
+from scores import LENGTH_PER_WORD, fit_scores, negation
 from sources import EMOTIONS, Sentences, read_sentences
 
 from emofast.emotion.fitting.seeds import VECTORS_PATH
@@ -31,13 +31,11 @@ def save_vectors(entries: Entries, features: Features) -> None:
 
 
 def fit_table(entries: Entries, features: Features, sentences: Sentences) -> Table:
-    texts, recipe = read(entries, sentences.texts), Recipe()
+    texts = read(entries, sentences.texts)
     values, turn = entries.table.values.astype(np.float32), entries.table.negation.copy()
-    parts = fit_parts(entries, features, texts, sentences.targets, recipe)
-    values[:, SCORES:] = blend(entries, features, parts, recipe)
-    values[:, LENGTH] = recipe.length * entries.scored
-    values[:, NORM_WEIGHT] = fit_weights(entries, features, texts, sentences.valences)
-    values[:, NORMS] = values[:, NORM_WEIGHT, np.newaxis] * features.norms
+    values[:, SCORES:] = fit_scores(entries, features, texts, sentences.targets)
+    values[:, LENGTH] = LENGTH_PER_WORD * entries.scored
+    values[:, : NORM_WEIGHT + 1] = fit_norms(entries, features, texts, sentences.valences)
     turn[SCORES:, SCORES:], turn[NORMS, NORMS] = negation(), NEGATED
     return replace(entries.table.with_values(values), negation=turn)
 

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from entries import Entries
 from scipy import linalg
-from sources import EMOTIONS, read_leanings
+from sources import EMOTIONS, read_leanings, read_roles
 from teachers import TEACHERS, embed
+
+from emofast.emotion.rules import Role
 
 _SHARPNESS, _RIDGE = 3.0, 0.5
 _COMPONENTS = 256
@@ -18,8 +20,7 @@ class Features(NamedTuple):
     """Arrays with a row per entry, zero for those that get no score."""
 
     grades: np.ndarray
-    leanings: np.ndarray
-    rated: np.ndarray  # functions of those two and of the norms
+    rated: np.ndarray  # functions of the grades, the leanings and the norms
     vectors: np.ndarray
     norms: np.ndarray  # less 5
 
@@ -62,8 +63,14 @@ def describe(entries: Entries) -> Features:
     ratings = entries.ratings[ids]
     is_rated = ~np.isnan(ratings[:, :1])
     is_lemma = is_rated & (distinct == np.array(entries.lemma, object)[ids])[:, np.newaxis]
-    # The teachers cannot read emoji or emoticons.
-    is_word = np.array([[text.isascii() and text[0].isalnum()] for text in distinct])
+    # The teachers cannot read emoji or emoticons, and take "not surprised" for "surprised".
+    negators = {entry for entry, role in read_roles().items() if role == Role.NEGATOR}
+    is_word = np.array(
+        [
+            [text.isascii() and text[0].isalnum() and negators.isdisjoint(text.split())]
+            for text in distinct
+        ]
+    )
     is_phrase = np.array([[" " in text] for text in distinct])
     teaches = (is_lemma & is_word)[:, 0]
     ratings = np.nan_to_num(ratings)
@@ -97,4 +104,4 @@ def describe(entries: Entries) -> Features:
         rows[scored] = values[inverse]
         return rows
 
-    return Features(*map(per_entry, (spread[:, :k], leanings, rated, components, norms)))
+    return Features(*map(per_entry, (spread[:, :k], rated, components, norms)))

@@ -6,15 +6,15 @@ from features import Features
 from regression import Texts, fit_rows, indicators
 from scipy import sparse
 
-NEGATED = np.diag([-0.5, 0, -0.5])  # what negation makes of the three norms
-_STRETCH = 1.3  # sentences are rated further from the middle than their words' mean
-_PENALTY, _WIDEST = 5.0, 5.0
+NEGATED = np.diag([-0.4, 0, -0.4])  # what negation makes of the three norms
+_STRETCH = 1.6  # sentences are rated further from the middle than their words' mean
+_PENALTY, _WIDEST = 30.0, 5.0
 
 
-def fit_weights(
+def fit_norms(
     entries: Entries, features: Features, texts: Texts, valences: np.ndarray
 ) -> np.ndarray:
-    """The weights under which the mean of the words' valences best gives the sentence's."""
+    """The weighted norms and the weights, under which the words' mean best gives the valence."""
     used = np.unique(texts.counted.indices)
     signed = (texts.plain + NEGATED[0, 0] * texts.negated)[:, used] * features.norms[used, 0]
     signed, counted = signed.tocsr().astype(np.float32), texts.counted[:, used]
@@ -24,8 +24,8 @@ def fit_weights(
         totals = counted @ weights + 1e-6
         means = signed @ weights / totals
         errors = _STRETCH * means - (valences - 5)
-        pull = _STRETCH * errors / totals
-        gradient = weights * (signed.T @ pull - counted.T @ (pull * means))
+        pulls = _STRETCH * errors / totals
+        gradient = weights * (signed.T @ pulls - counted.T @ (pulls * means))
         return np.vdot(errors, errors) / 2, gradient[:, np.newaxis]
 
     scale = _PENALTY**-0.5
@@ -34,4 +34,5 @@ def fit_weights(
         [indicators(names, used) for names in (entries.lemma, entries.spelling)], "csr"
     )
     rows = fit_rows(dense, residual * scale, used, counted, loss, width=1, curvature=0.02)
-    return np.exp(rows[:, 0].clip(-_WIDEST, _WIDEST)) * entries.scored
+    weights = np.exp(rows.clip(-_WIDEST, _WIDEST)) * entries.scored[:, np.newaxis]
+    return np.hstack([weights * features.norms, weights])

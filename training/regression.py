@@ -22,7 +22,9 @@ def read(entries: Entries, texts: list[str]) -> Texts:
     (ids, ends, _), weights = entries.table.read(pack(texts))
     shape = len(texts), len(entries.table)
     parts = np.maximum(weights, 0), np.maximum(-weights, 0), (weights != 0).astype(np.float32)
-    return Texts(*(sparse.csr_array((data, ids, np.append(0, ends)), shape) for data in parts))
+    return Texts(
+        *(sparse.csr_array((data, ids.copy(), np.append(0, ends)), shape) for data in parts)
+    )
 
 
 def indicators(names: list[str], used: np.ndarray) -> sparse.csr_array:

@@ -1,92 +1,87 @@
 """Each entry's scores for the seven classes: a blend of what the ratings and the sentences say."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from entries import Entries
 from features import Features
 from regression import Texts, fit_rows, indicators
 from scipy import sparse, special
-from sources import CLASSES
+from sources import CLASSES, EMOTIONS
 
 ANGER, DISGUST, FEAR, JOY, SADNESS, SURPRISE, NEUTRAL = range(len(CLASSES))
 
+LENGTH_PER_WORD = 0.15
 
-@dataclass(frozen=True)
-class Recipe:
-    length: float = 0.15  # what a word adds to the divisor of a text's scores
-    on_vectors: float = 0.5  # penalties on sums of squares, beside the sentences' summed loss
-    on_lemma: float = 1.0
-    on_spelling: float = 2.0
-    frequent: float = 0.03  # a plain word in this share of the sentences may move half as far
-    dropout: float = 0.3
-    copies: int = 4
-    grades: float = 1.5  # weights in the blend, beside 1 for the fit
-    leanings: float = 1.0
-    counts: float = 0.7
-    power: float = 0.3
-    scale: float = 0.6
-    lean: tuple[float, ...] = (-0.03, -0.03, -0.05, 0.03, 0, 0, 0.3)
+# Penalties on sums of squares, beside the sentences' summed loss; that on the ratings is 1.
+_ON_VECTORS, _ON_LEMMA, _ON_SPELLING = 0.25, 0.3, 1.0
+_FREQUENT = 0.03  # a plain word that is in this share of the sentences moves half as far
+_DROPOUT, _COPIES = 0.4, 4
+
+_GRADES, _LOG_ODDS = 2.0, 0.7  # weights in the blend, beside 1 for the fit
+_POWER, _TYPICAL_SIZE, _SCALE = 0.5, 8.0, 0.4
+_FITTED_NEUTRAL, _NEUTRAL_LEAN = 0.5, 0.66
+_NAMES_IT, _LEAST_LEAD = 4, 3.0
+_SURENESS = 0.75  # real text is harder than the examples
+_LEAN = np.array([-0.02, -0.02, -0.06, 0.03, 0, 0, 0])  # real text has more joy and less fear
 
 
 def negation() -> np.ndarray:
     """Denying a feeling speaks against it and for neutral; denying joy, for sadness or anger.
 
-    It is set and not fitted: a fit keeps much of a denied word, which users never forgive.
+    It is set and not fitted: a fit keeps much of a denied word, which no reader would.
     """
     matrix = -0.2 * np.eye(len(CLASSES), dtype=np.float32)
     matrix[NEUTRAL, NEUTRAL] = -0.3
-    matrix[JOY, [ANGER, SADNESS]] = 0.25, 0.3
+    matrix[JOY, [ANGER, SADNESS]] = 0.35, 0.45
     return matrix
 
 
-def _with_dropout(texts: Texts, recipe: Recipe) -> Texts:
+def _freedom(entries: Entries, features: Features, texts: Texts) -> np.ndarray:
+    """Grammar words tell the examples' genres apart, which is no use on other text."""
+    forms = indicators(entries.spelling, np.unique(texts.counted.indices))
+    share = forms @ (forms.T @ texts.counted.sum(axis=0)) / texts.counted.shape[0]
+    is_plain = features.grades.max(axis=1) < 2
+    return (entries.scored / (1 + is_plain * share / _FREQUENT)).astype(np.float32)[:, np.newaxis]
+
+
+def _with_dropout(texts: Texts) -> Texts:
     """Written examples are clearer than real text. Hiding words makes the fit heed weak ones."""
-    rng = np.random.default_rng(0)
-    stacked = [sparse.vstack([matrix] * recipe.copies, "csr") for matrix in texts]
-    kept = rng.random(stacked[0].nnz) > recipe.dropout
+    stacked = [sparse.vstack([matrix] * _COPIES, "csr") for matrix in texts]
+    kept = np.random.default_rng(0).random(stacked[0].nnz) > _DROPOUT
     for matrix in stacked:
         matrix.data *= kept
     return Texts(*stacked)
 
 
-def _discriminant(entries: Entries, features: Features, texts: Texts, targets, freedom, recipe):
-    """A softmax of the scoring kernel's own sums."""
-    used = np.unique(texts.counted.indices)
-    plain, negated, counted = _with_dropout(texts, recipe)
-    scale = sparse.diags_array(1 / (1 + recipe.length * (counted @ entries.scored)))
-    design, denied = ((scale @ m).astype(np.float32)[:, used] for m in (plain, negated))
-    turn = negation()
-    targets = np.tile(targets, (recipe.copies, 1)) / recipe.copies
+def _softmax_rows(
+    entries: Entries, features: Features, texts: Texts, targets: np.ndarray, freedom: np.ndarray
+) -> np.ndarray:
+    """The rows under which the scoring kernel's own sums best give the labels."""
+    used, turn = np.unique(texts.counted.indices), negation()
+    plain, negated, counted = _with_dropout(texts)
+    scale = sparse.diags_array(1 / (1 + LENGTH_PER_WORD * (counted @ entries.scored)))
+    plain, negated = ((scale @ matrix).astype(np.float32)[:, used] for matrix in (plain, negated))
+    targets = np.tile(targets, (_COPIES, 1))
 
     def loss(rows: np.ndarray) -> tuple[float, np.ndarray]:
-        logs = special.log_softmax(design @ rows + denied @ rows @ turn, axis=1)
-        error = np.exp(logs) / recipe.copies - targets
-        return -(targets * logs).sum(dtype=float), design.T @ error + denied.T @ (error @ turn.T)
+        logs = special.log_softmax(plain @ rows + negated @ rows @ turn, axis=1)
+        errors = (np.exp(logs) - targets) / _COPIES
+        gradient = plain.T @ errors + negated.T @ (errors @ turn.T)
+        return -(targets * logs).sum(dtype=float) / _COPIES, gradient
 
-    dense = np.hstack([features.rated, features.vectors * recipe.on_vectors**-0.5])
-    residual = sparse.hstack(
-        [
-            indicators(entries.lemma, used) * recipe.on_lemma**-0.5,
-            indicators(entries.spelling, used) * recipe.on_spelling**-0.5,
-        ]
-    )
-    return fit_rows(
-        dense * freedom,
-        (residual * freedom).tocsr(),
-        used,
-        design,
-        loss,
-        len(CLASSES),
-        0.07 / recipe.copies,
-    )
+    dense = np.hstack([features.rated, features.vectors * _ON_VECTORS**-0.5]) * freedom
+    lemmas = indicators(entries.lemma, used) * _ON_LEMMA**-0.5
+    spellings = indicators(entries.spelling, used) * _ON_SPELLING**-0.5
+    residual = (sparse.hstack([lemmas, spellings]) * freedom).tocsr()
+    return fit_rows(dense, residual, used, plain, loss, len(CLASSES), curvature=0.07 / _COPIES)
 
 
 def _log_odds(entries: Entries, texts: Texts, targets: np.ndarray) -> np.ndarray:
     """Naive Bayes per lemma, as if each had six more uses that said nothing."""
-    lemmas = indicators(entries.lemma, np.unique(texts.counted.indices))
-    counts = lemmas @ (lemmas.T @ (texts.plain.T @ targets))
-    shares = (texts.plain.T @ targets).sum(axis=0) / texts.plain.sum()
+    lemmas, counts = (
+        indicators(entries.lemma, np.unique(texts.counted.indices)),
+        texts.plain.T @ targets,
+    )
+    shares, counts = counts.sum(axis=0) / counts.sum(), lemmas @ (lemmas.T @ counts)
     return np.log((counts + 6 * shares) / (counts.sum(axis=1, keepdims=True) + 6) / shares)
 
 
@@ -94,29 +89,27 @@ def _centred(scores: np.ndarray) -> np.ndarray:
     return scores - scores.mean(axis=1, keepdims=True)
 
 
-def fit_parts(
-    entries: Entries, features: Features, texts: Texts, targets: np.ndarray, recipe: Recipe
-):
-    # Grammar words tell the genres of the examples apart, which is no use on other text.
-    share = texts.counted.sum(axis=0) / len(targets)
-    is_plain = ~(features.grades.max(axis=1) >= 2)
-    freedom = (entries.scored / (1 + is_plain * share / recipe.frequent)).astype(np.float32)[
-        :, np.newaxis
-    ]
-    return (
-        _discriminant(entries, features, texts, targets, freedom, recipe),
-        _log_odds(entries, texts, targets),
-        freedom,
-    )
+def _true_to_ratings(entries: Entries, scores: np.ndarray) -> np.ndarray:
+    """A word that is rated as naming an emotion leads with that emotion, whatever its company."""
+    names = entries.ratings[:, : len(EMOTIONS)] == _NAMES_IT
+    ids, own = np.nonzero(names & (names.sum(axis=1) == entries.scored)[:, np.newaxis])
+    rivals = scores[ids]
+    rivals[np.arange(len(ids)), own] = -np.inf
+    scores[ids, own] = np.maximum(scores[ids, own], rivals.max(axis=1) + _LEAST_LEAD)
+    return scores
 
 
-def blend(entries: Entries, features: Features, parts, recipe: Recipe) -> np.ndarray:
-    fitted, odds, freedom = parts
-    rated = np.pad(
-        recipe.grades * features.grades + recipe.leanings * features.leanings, [(0, 0), (0, 1)]
-    )
-    scores = _centred(fitted + freedom * (rated + recipe.counts * odds))
+def fit_scores(
+    entries: Entries, features: Features, texts: Texts, targets: np.ndarray
+) -> np.ndarray:
+    freedom = _freedom(entries, features, texts)
+    fitted = _centred(_softmax_rows(entries, features, texts, targets, freedom))
+    rated = _GRADES * np.pad(features.grades, [(0, 0), (0, 1)])
+    scores = _centred(fitted + freedom * (rated + _LOG_ODDS * _log_odds(entries, texts, targets)))
     # One strong word should outweigh several weak ones.
-    sizes = np.linalg.norm(scores, axis=1, keepdims=True)
-    scores = recipe.scale * scores * (sizes / 8) ** recipe.power
-    return scores + np.outer(entries.scored, recipe.lean)
+    scores *= _SCALE * (np.linalg.norm(scores, axis=1, keepdims=True) / _TYPICAL_SIZE) ** _POWER
+    # That has muted the plain words, which are what makes a text neutral.
+    scores[:, NEUTRAL] += _FITTED_NEUTRAL * fitted[:, NEUTRAL] + _NEUTRAL_LEAN * np.sqrt(
+        freedom[:, 0]
+    )
+    return _SURENESS * _true_to_ratings(entries, scores + np.outer(entries.scored, _LEAN))

@@ -188,7 +188,7 @@ def test_negation_turns_valence():
 
 
 def test_a_huge_text_is_read_to_its_end():
-    row = emofast.score("xqzv " * 10_000_000 + "I am so very happy. " * 2_000_000).to_pylist()[0]
+    row = emofast.score("1234 " * 10_000_000 + "I am so very happy. " * 2_000_000).to_pylist()[0]
     assert (row["emotion"], row["matched"]) == ("joy", 10_000_000)
 
 
