@@ -15,7 +15,7 @@ from emofast.tables.cells import booleans
 from emofast.tables.reading import Survey
 
 # The peak of a fit, as measured: the program, copies of the texts, and each row's sums and factors.
-_FIXED_BYTES, _TEXT_COPIES, _ROW_BYTES = 350e6, 3.5, 300
+_FIXED_BYTES, _TEXT_COPIES, _ROW_BYTES = 300e6, 6.5, 500
 _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 

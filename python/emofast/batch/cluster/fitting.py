@@ -47,13 +47,13 @@ def read_shards(
         homes = [workers[index * len(workers) // len(shards)] for index in range(len(shards))]
         parcels = [send(client, shards, column)] * len(shards)
         texts = map_at(client, homes, _read, parcels, range(len(shards)))
-        sizes = client.gather(client.map(len, texts, pure=False))
+        sizes = client.gather(map_at(client, homes, len, texts))
         filled = [shard for shard, size in zip(texts, sizes, strict=True) if size]
         yield ClusterShards(client, filled or texts[:1])
 
 
 def _cut(source: Source) -> list[tuple[Source, float]]:
-    """Pieces that a worker can read alone, with their weights. None if it must be copied."""
+    """Pieces that a worker can read alone, with their weights. Empty if it must be copied."""
     if groups := row_groups(source):
         runs: list[tuple[int, float]] = []
         for rows, size in groups:

@@ -11,7 +11,16 @@ from distributed import Client
 from emofast._kernels.arrays import Array
 from emofast._kernels.pool import threads
 from emofast._kernels.rows import SparseRows
-from emofast.batch.cluster.tasks import Parcel, Task, add_up, aligned_copy, holders_of, map_at, send
+from emofast.batch.cluster.tasks import (
+    Homes,
+    Parcel,
+    Task,
+    add_up,
+    aligned_copy,
+    holders_of,
+    map_at,
+    send,
+)
 from emofast.decomposition.corpus import Block
 from emofast.emotion.fitting.shards import Column
 from emofast.emotion.fitting.terms import sum_per_term
@@ -27,19 +36,23 @@ class ClusterShards:
     texts: list[Task]
 
     def total(self, function: Callable[..., Result], *arguments: Any) -> Result:
-        result: Result = add_up(self.client, self._map(_call, function, arguments))
+        result: Result = add_up(self.client, *self._map(_call, function, arguments))
         return result
 
     def corpus(self, function: Callable[..., Block], *arguments: Any) -> "ClusterCorpus":
-        return ClusterCorpus(self.client, self._map(_build, function, arguments))
+        return ClusterCorpus(self.client, *self._map(_build, function, arguments))
 
     def extended(self, texts: list[str]) -> "ClusterShards":
         last = self.client.submit(_unpack, send(self.client, texts), pure=False)
+        last.result()  # so that it has a home
         return ClusterShards(self.client, [*self.texts, last])
 
-    def _map(self, task: Callable[..., Any], function: object, arguments: Any) -> list[Task]:
+    def _map(
+        self, task: Callable[..., Any], function: object, arguments: Any
+    ) -> tuple[Homes, list[Task]]:
         calls = [send(self.client, function, *arguments)] * len(self.texts)
-        return map_at(self.client, holders_of(self.client, self.texts), task, self.texts, calls)
+        homes = holders_of(self.client, self.texts)
+        return homes, map_at(self.client, homes, task, self.texts, calls)
 
 
 @dataclass(frozen=True)
@@ -67,9 +80,9 @@ class ClusterCorpus:
     worker held, and may run a task twice.
     """
 
-    def __init__(self, client: Client, built: list[Task]) -> None:
+    def __init__(self, client: Client, homes: Homes, built: list[Task]) -> None:
         self._client = client
-        self._matrices, self._documents, sizes = (_pick(client, built, i) for i in range(3))
+        self._matrices, self._documents, sizes = (_pick(client, homes, built, i) for i in range(3))
         built.clear()
         found = client.gather(sizes)
         self.shape = sum(rows for (rows, _), _ in found), found[0][0][1]
@@ -81,13 +94,12 @@ class ClusterCorpus:
         # A solver that has asked for X'W will ask after each update. Summing it while the block is
         # at hand saves a pass over the workers' disks.
         calls = [send(client, self._per_term is not None, function, *arguments)] * len(matrices)
-        steps = map_at(
-            client, holders_of(client, matrices), _step, matrices, self._documents, calls
-        )
-        sums, documents = _pick(client, steps, 0), _pick(client, steps, 1)
+        homes = holders_of(client, matrices)
+        steps = map_at(client, homes, _step, matrices, self._documents, calls)
+        sums, documents = _pick(client, homes, steps, 0), _pick(client, homes, steps, 1)
         steps.clear()
         result: Result
-        result, changed, self._per_term = add_up(client, sums)
+        result, changed, self._per_term = add_up(client, homes, sums)
         self._documents = [
             new if is_new else old
             for new, old, is_new in zip(documents, self._documents, changed, strict=True)
@@ -103,8 +115,8 @@ class ClusterCorpus:
         return identity, aligned_copy(self._per_term)
 
 
-def _pick(client: Client, tuples: list[Task], index: int) -> list[Task]:
-    return client.map(getitem, tuples, [index] * len(tuples), pure=False, priority=1)
+def _pick(client: Client, homes: Homes, tuples: list[Task], index: int) -> list[Task]:
+    return map_at(client, homes, getitem, tuples, [index] * len(tuples), priority=1)
 
 
 def _unpack(parcel: Parcel) -> Any:

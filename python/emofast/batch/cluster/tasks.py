@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from emofast._kernels.layout import aligned_zeros
 from emofast.errors import InputError
 
 Task = Future[Any]
+Homes = Sequence[str | None]
 
 _ADDED_AT_ONCE = 4
 
@@ -65,7 +67,7 @@ def check_shared(client: Client, folder: Path, way_out: str) -> None:
         raise InputError(f"Not every worker can use the folder {folder.parent}. {way_out}")
 
 
-def holders_of(client: Client, tasks: Sequence[Task]) -> list[str | None]:
+def holders_of(client: Client, tasks: Sequence[Task]) -> Homes:
     """Where each result is; None if it is being computed again."""
     holders = client.who_has(tasks)
     return [min(holders.get(task.key, ()), default=None) for task in tasks]
@@ -73,22 +75,27 @@ def holders_of(client: Client, tasks: Sequence[Task]) -> list[str | None]:
 
 def map_at(
     client: Client,
-    homes: Sequence[str | None],
+    homes: Homes,
     function: Callable[..., Any],
     *columns: Sequence[Any],
+    priority: int = 0,
 ) -> list[Task]:
-    """A task for each row of the columns, on that row's worker for as long as it lives."""
+    """A task for each row of the columns, on that row's worker for as long as it lives.
+
+    Left to itself, Dask may put a task on an idle worker and send its block after it.
+    """
     rows, tasks = defaultdict(list), dict[int, Task]()
     for row, home in enumerate(homes):
         rows[home].append(row)
     for home, own in rows.items():
         arguments = ([column[row] for row in own] for column in columns)
         place: dict[str, Any] = {"workers": [home], "allow_other_workers": True} if home else {}
-        tasks.update(zip(own, client.map(function, *arguments, pure=False, **place), strict=True))
+        mapped = client.map(function, *arguments, pure=False, priority=priority, **place)
+        tasks.update(zip(own, mapped, strict=True))
     return [tasks[row] for row in range(len(homes))]
 
 
-def add_up(client: Client, results: list[Task]) -> Any:
+def add_up(client: Client, homes: Homes, results: list[Task]) -> Any:
     """The sum, by a tree over neighbours. It empties the list, so that addends can be freed.
 
     Neighbours mostly share a worker, so few sums travel. The tree depends on the number of
@@ -96,8 +103,9 @@ def add_up(client: Client, results: list[Task]) -> Any:
     """
     while len(results) > 1:
         starts = range(0, len(results), _ADDED_AT_ONCE)
+        homes = [mode(homes[start : start + _ADDED_AT_ONCE]) for start in starts]
         groups = (results[start : start + _ADDED_AT_ONCE] for start in starts)
-        results[:] = client.map(_sum, list(groups), pure=False, priority=2)
+        results[:] = map_at(client, homes, _sum, list(groups), priority=2)
     return results.pop().result()
 
 
