@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import emofast
 from emofast.agreement import analyze
 from emofast.cli import run
 
@@ -55,3 +56,19 @@ def test_no_output_replaces_the_ratings(source):
 def test_wrong_use_is_one_line(flags, capsys):
     assert run(["agree", "ratings.csv", *flags.split()]) == 2
     assert len(capsys.readouterr().err.splitlines()) == 1
+
+
+def test_a_saved_model_joins_as_a_rater(capsys):
+    texts = {"That trick was sick": "joy", "I am terrified": "fear", "I am furious": "anger"}
+    rows = [f"{text},{rater},{label},{text}" for text, label in texts.items() for rater in "AB"]
+    Path("skating.csv").write_text("\n".join(["item,rater,label,text", *rows]))
+    emofast.correct({"sick": "joy"}).save("skating.emofast")
+
+    def recognition(model):
+        assert run(["agree", "skating.csv", "--model", model, "--json"]) == 0
+        return json.loads(capsys.readouterr().out)["model"]["recognition"]
+
+    assert recognition("skating.emofast") == 1
+    assert recognition("builtin") == pytest.approx(2 / 3)
+    assert run(["agree", "skating.csv", "--model", "ratings.csv"]) == 2
+    assert "ratings.csv" in capsys.readouterr().err

@@ -1,7 +1,6 @@
 """Names, labels and numbers from the cells in which people typed them."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -12,16 +11,14 @@ from scipy.sparse import csr_array
 
 from emofast.agreement.ratings import count_pairs
 from emofast.tables.cells import as_text
-
-# "None" is no gap: it is a label in many schemes.
-GAPS = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "—", ".")
+from emofast.tables.labels import GAPS, tidy
 
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$"
 _THOUSANDS = r"^[+−-]?[1-9]\d{0,2},\d{3}$"
 _LARGEST = 1e100  # Its square still adds up.
 _GROUP_NAMES = {
     **dict.fromkeys(["self", "speaker", "writer", "author", "actor"], True),
-    **dict.fromkeys(["others", "other", "listener", "reader", "observer", *GAPS], False),
+    **dict.fromkeys(["others", "other", "listener", "reader", "observer", ""], False),
 }
 
 
@@ -31,14 +28,6 @@ class BadCell(Exception):
 
     index: int
     problem: str
-
-
-def tidy(label: str) -> str:
-    """A label without its case and spacing. A number has one spelling: 03, +3 and 3.0 are 3."""
-    label = " ".join(unicodedata.normalize("NFKC", label).replace("\u200b", "").lower().split())
-    if re.fullmatch(r"[+−-]?[0-9]{1,9}(\.[0-9]{1,6})?", label):
-        return f"{float(label.replace('−', '-')):z.15g}"
-    return label
 
 
 def names(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
@@ -73,7 +62,7 @@ def labels(coded: pa.DictionaryArray, rename: Mapping[str, str]) -> tuple[list[s
         (index, label)
         for index, cell in enumerate(cells)
         for part in map(tidy, _split(cell, whole))
-        if (label := rename.get(part, part)) not in GAPS
+        if (label := rename.get(part, part))
     ]
     cell, label = np.array(found, object).reshape(-1, 2).T
     distinct, number = np.unique(label, return_inverse=True)

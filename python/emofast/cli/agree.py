@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from emofast.cli import options
+from emofast.cli.renames import parse_renames
 from emofast.cli.terminal import note, print_table, printable
-from emofast.errors import InputError
 
 if TYPE_CHECKING:
     from emofast.agreement import Agreement
@@ -73,7 +73,7 @@ def agree(
         {role: name for role, name in roles.items() if name is not None},
         holds=cells,
         across=[name for name in map(str.strip, columns.split(",")) if name],
-        rename=_parse_renames(renames or []),
+        rename=parse_renames(renames or []),
         texts=texts,
         options=ReadOptions(input_format, encoding, separator, sheet),
     )
@@ -101,16 +101,6 @@ def _files_of(source: str, input_format: str | None) -> Sequence[object]:
 
     files = evaluation_files(Path(source).expanduser())
     return files or [found.path for found in find_sources(source, input_format)]
-
-
-def _parse_renames(pairs: list[str]) -> dict[str, str]:
-    renames = {}
-    for pair in ",".join(pairs).split(",") if pairs else ():
-        old, equals, new = pair.partition("=")
-        if not (old.strip() and equals):
-            raise InputError(f'--map has "{pair}". Give OLD=NEW, as in happy=joy.')
-        renames[old] = new
-    return renames
 
 
 def _show(result: "Agreement") -> None:

@@ -10,7 +10,7 @@ from typer import Option
 
 import emofast
 from emofast.cli import options
-from emofast.cli.agree import _parse_renames
+from emofast.cli.renames import parse_renames
 from emofast.cli.terminal import note, print_table, printable
 from emofast.errors import InputError
 
@@ -105,7 +105,7 @@ def evaluate(
                 models=models,
                 predictions={name: table[name] for name in columns},
                 builtin=builtin,
-                rename=_parse_renames(renames or []),
+                rename=parse_renames(renames or []),
                 bootstrap=bootstrap,
                 random_state=random_state,
                 **options.model_options(emotions, neutral=neutral, n_jobs=jobs),

@@ -24,10 +24,10 @@ from emofast.evaluation.labels import (
     read_answers,
     read_gold,
     read_labels,
-    tidy,
 )
 from emofast.evaluation.measures import DRAWS, evaluate_labels, pair_labels, warn_of_unmatched
 from emofast.evaluation.results import Evaluation, PairedTest
+from emofast.tables.labels import tidy
 
 BUILTIN = "built-in"
 

@@ -1,7 +1,5 @@
 """Columns of labels as numbers, whatever their case and spacing."""
 
-import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,13 +9,11 @@ import pyarrow as pa
 
 from emofast.errors import InputError
 from emofast.tables.cells import as_text
+from emofast.tables.labels import tidy
 from emofast.text.strings import as_column
 
 MOST_LABELS = 1000
 NO_LABEL = -1
-
-# "None" is not among them: it is a label in many schemes.
-_GAPS = {"na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "—", "."}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,13 +38,6 @@ class Labels:
         used = np.bincount(codes + 1, minlength=len(self.names) + 1)[1:] > 0
         names = [name for name, is_used in zip(self.names, used, strict=True) if is_used]
         return Labels(names, np.append(used.cumsum() - 1, NO_LABEL)[codes])
-
-
-def tidy(label: object) -> str:
-    """A label without its case and spacing, and 3.0 as 3. A gap is the empty string."""
-    text = unicodedata.normalize("NFKC", "" if label is None else str(label))
-    text = " ".join(re.sub("[\u200b\ufeff]", "", text).lower().split())
-    return "" if text in _GAPS else re.sub(r"^(-?\d+)\.0+$", r"\1", text)
 
 
 def read_labels(values: Iterable[Any], rename: Mapping[Any, Any] | None, what: str) -> Labels:

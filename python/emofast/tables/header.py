@@ -16,7 +16,10 @@ _NAME = re.compile(r"(?![\s\d]).{0,200}", re.DOTALL)
 
 def width(row: Row) -> int:
     """The number of cells up to the last that is not empty."""
-    return max((index + 1 for index, cell in enumerate(row) if cell.strip()), default=0)
+    count = len(row)
+    while count and not row[count - 1].strip():
+        count -= 1
+    return count
 
 
 def names_any(row: Row, expect: Sequence[str]) -> bool:

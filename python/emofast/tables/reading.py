@@ -215,7 +215,7 @@ def read_rows(path: PathLike) -> list[tuple[int, list[str]]]:
         columns = (as_text(column).to_pylist() for column in table.columns)
         body = ([cell or "" for cell in row] for row in zip(*columns, strict=True))
         rows = list(enumerate([table.column_names, *body], 1))
-    return [(number, row[: header.width(row)]) for number, row in rows if header.width(row)]
+    return [(number, row[:width]) for number, row in rows if (width := header.width(row))]
 
 
 def _split_rows(text: bytes, format: str) -> Iterator[tuple[int, list[str]]]:
@@ -223,6 +223,10 @@ def _split_rows(text: bytes, format: str) -> Iterator[tuple[int, list[str]]]:
     text, line, position = text[start:], 2 if start else 1, 0
     all_lines = text.splitlines()
     separator = max(separators, key=lambda found: sum(found in line for line in all_lines))
+    if b'"' not in text:  # Each line is then a row, and splitting it is far quicker than parsing.
+        mark = separator.decode()
+        yield from enumerate((row.decode().split(mark) for row in all_lines), line)
+        return
     for record in Dialect(separator).records(text):
         yield line, [cell.decode() for cell in record.cells]
         line, position = line + text.count(b"\n", position, record.end), record.end
