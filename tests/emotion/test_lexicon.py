@@ -28,10 +28,20 @@ def write(path, text, encoding="utf-8"):
             "a.tsv",
             "term\tscore\tAffectDimension\nhapp*\t1\tjoy\nover the moon\t1\tjoy\ndread\t1\tfear\n",
         ),
+        ("a.csv", ",word,emotion\n0,happ*,joy\n1,over the moon,joy\n2,dread,fear\n"),
+        ("a.csv", "word,sentiment,note\nhapp*,joy,3\nover the moon,joy\ndread,fear,old\n"),
+        ("a.csv", "Mine, 2024\nKeyword,Feeling\nhapp*,joy\nover the moon,joy\ndread,fear\n"),
+        ("a.csv", "My words, second draft\nhapp*,joy\nover the moon,joy\n# more\ndread,fear\n"),
+        ("a.csv", ",word,joy,fear\n0,happ*,1,0\n1,over the moon,1,\n2,dread,0,1\n"),
+        ("a.csv", "happ*,joy\nover the moon,joy\nword,emotion\ndread,fear\n"),
+        ("a.csv", "word,emotion,has\nhapp*,joy,1\nover the moon,joy,1\ndread,fear,1\nx,joy,0"),
+        ("a.csv", "happ*,\uff4aoy\nover the moon,joy.\ndread,fear\n"),
+        ("a.csv", "word,emotion,status\nhapp*,joy,seen\nover the moon,joy,\ndread,fear,new\n"),
         ("a.csv", "word,joy,fear\nhapp*,1,0\nover the moon,1,\ndread,0,1\n"),
         (
             "a.dic",
-            "%\r\n01\tjoy\r\n2\tfear\r\n%\r\nhapp*\t1\r\nover the moon\t01\r\ndread\t(02 1)1/2\t2\r\n",
+            "%\r\n01\tjoy\r\n2\tfear\r\n%\r\nhapp*\t1\r\nover the moon\t01\r\n"
+            "dread\t(02 1)1/2\t2\r\n",
         ),
     ],
 )
@@ -68,8 +78,10 @@ def test_what_cannot_be_read_is_named(tmp_path, name, text, message):
 @pytest.mark.parametrize(
     "text",
     [
-        "Description,Word No.,Valence Mean,Valence SD,Arousal Mean,Arousal SD,Dominance Mean\nglad,1,9,2,5,2,7\nnull,2,1,2,3,2,5",
+        "Description,Word No.,Valence Mean,Valence SD,Arousal Mean,Arousal SD,Dominance Mean\n"
+        "glad,1,9,2,5,2,7\nnull,2,1,2,3,2,5",
         ",Word,V.Mean.Sum,A.Mean.Sum,D.Mean.Sum,V.Mean.M\n1,Glad,9,5,7,1\n2,null,1,3,5,1\n",
+        ",arousal,valence,dominance\nglad,5,9,7\nnull,3,1,5\n",
         "glad\t1\t0.5\t0.75\nnull\t0\t0.25\t0.5\n",
         NOTICE.replace(",", "")
         + "term;valence;arousal;dominance\nglad;1,0;0;0,5\nnull;-1;-0,5;0\n",
@@ -92,3 +104,33 @@ def test_bad_norms_are_named(norms, message):
 
 def test_stop_words_come_from_a_file(tmp_path):
     assert read_stop_words(write(tmp_path / "stop", "The\r\na, of\r\n")) == ["the", "a", "of"]
+
+
+def test_comments_in_a_stop_list_are_no_words(tmp_path):
+    assert read_stop_words(write(tmp_path / "stop", "| Ours\nme | object\nof # bad\n")) == [
+        "me",
+        "of",
+    ]
+
+
+def test_phrases_in_a_list_stay_whole(tmp_path):
+    phrases = ["at the end of my rope", "license to kill", "i give up."]
+    write(tmp_path / "anger.txt", "\n".join(["fed_up", "-_-", *phrases, "cross\t0.5"]))
+    whole = [(entry, 1) for entry in ["fed up", "-_-", *phrases]]
+    assert read_lexicon(tmp_path) == {"anger": [*whole, ("cross", 0.5)]}
+
+
+def test_a_long_phrase_in_the_first_row_is_no_title(tmp_path):
+    path = write(tmp_path / "a.csv", "at the end of my rope,anger\n")
+    assert read_lexicon(path) == {"anger": [("at the end of my rope", 1)]}
+
+
+@pytest.mark.parametrize("entries", [None, 3, [None], {"glad": "much"}, {"glad": -1}])
+def test_a_mapping_holds_words_and_weights(entries):
+    with pytest.raises(InputError, match='"joy" lists'):
+        read_lexicon({"joy": entries})
+
+
+def test_norms_need_a_column_of_words(tmp_path):
+    with pytest.raises(InputError, match="no columns word"):
+        read_norms(write(tmp_path / "norms.csv", "valence,arousal,dominance\n9,5,7\n"))

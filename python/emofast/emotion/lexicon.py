@@ -3,78 +3,157 @@
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
 from emofast.errors import InputError
 from emofast.tables import read_rows, read_text
+from emofast.tables.labels import tidy
 
 # Each emotion's entries with their weights. An entry that is listed twice is there twice.
 Lexicon = dict[str, list[tuple[str, float]]]
 Row = tuple[int, list[str]]
 
-_WORD_HEADS = {
-    "word",
-    "words",
-    "term",
-    "phrase",
-    "entry",
-    "token",
-    "lemma",
-    "english",
-    "english word",
-}
-_EMOTION_HEADS = {"emotion", "category", "label", "affect", "affectcategory", "affectdimension"}
-_NOT_LISTS = re.compile(r"[._]|readme|licen[cs]e|notice|copying", re.IGNORECASE)
-_SYNSET_ID = re.compile(r"^\s*(?:[nvar]#\d+|\d{8}(?:-[nvar])?)\b")
+WORD_HEADING = "(key|seed|english)?words?|terms?|phrases?|entry|tokens?|lemma|text|english(en)?"
+_EMOTION_HEADING = "emotions?|sentiment|feeling|category|class|label|affect(category|dimension)?"
+_WEIGHT_HEADING = r"\w*(weight|score|intensity|strength|association|value|flag)s?"
+_ASIDE_HEADING = "|id|no|index|unnamed|notes?|comments?|examples?|source|pos|count|frequency"
+
+_NOT_A_LIST = re.compile(r"[._]|readme|licen[cs]e|notice|copying", re.IGNORECASE)
+_SYNSET_ID = re.compile(r"^(?:[nvar]#\d+|\d{8}(?:-[nvar])?)\b")
+_JOINED_PHRASE = re.compile(r"\w\w_\w")
+_COMMENT = re.compile(r"^(?:#+|//)(?:\s.*|$)|(?:^|\s)[#|](?:\s.*|$)")
 _NOTICE = re.compile(
-    r"^\s*(?:#|//)\s|©|https?://|\b(?:copyright|licen[cs]ed?)\b.*\s", re.IGNORECASE
+    r"©|https?://|\bcopyright\b.*\d|\blicen[cs]e(?::|d under)|\s\S+\s\S+\.$", re.IGNORECASE
 )
-_LONGEST_PHRASE = 5
+# In LIWC, "(02 134)125/464" makes a category depend on the word before.
+_LIWC_CONDITION = re.compile(r"\s[(<][\w ]+[)>]\d[\d/]*")
+_LONGEST_PHRASE = 7
+_MOST_ROWS_ABOVE_HEADER = 100
+
+
+def read_lexicon(source: Any) -> Lexicon:
+    """From a mapping of emotion to words, a folder of lists, a table or a LIWC dictionary."""
+    if isinstance(source, Mapping):
+        where = "The lexicon"
+        listed = {str(emotion): _weighted(emotion, entries) for emotion, entries in source.items()}
+    elif isinstance(source, str | os.PathLike):
+        where, listed = str(source), {}
+        for emotion, entries in _read_path(Path(source).expanduser()).items():
+            listed.setdefault(tidy(emotion).rstrip("."), []).extend(entries)
+    else:
+        raise InputError(
+            f"lexicon is {type(source).__name__}. Give a mapping of emotion to words, or a path."
+        )
+    if not listed:
+        raise InputError(
+            f"{where} has no emotions. Give a folder of <emotion>.txt lists, or a table."
+        )
+    for emotion, entries in listed.items():
+        listed[emotion] = [(_plain(e), weight) for e, weight in entries if weight and e.strip()]
+        if not listed[emotion]:
+            raise InputError(
+                f'{where} has no word for "{emotion}". Add one, or remove the emotion.'
+            )
+    return listed
+
+
+def read_stop_words(source: Iterable[str] | str | os.PathLike[str]) -> list[str]:
+    """From a list of words, ``"english"`` for scikit-learn's, or a file of them."""
+    if isinstance(source, str) and source == "english":
+        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+        return sorted(ENGLISH_STOP_WORDS)
+    if isinstance(source, str | os.PathLike):
+        source = re.findall(r'[^\s,;"]+', "\n".join(_list_lines(Path(source).expanduser())))
+    words = list(source)
+    if others := [word for word in words if not isinstance(word, str)]:
+        raise InputError(f"stop_words lists {others[0]!r}. Give words only.")
+    return [word.strip().lower() for word in words]
 
 
 def number(cell: object) -> float | None:
     """A finite number, with a decimal point or comma; or None."""
     try:
-        value = float(str(cell).replace(",", "."))
+        value = float(str(cell).replace(",", ".").replace("−", "-"))
     except ValueError:
         return None
     return value if math.isfinite(value) else None
 
 
-def is_preamble(cells: list[str]) -> bool:
-    """Whether a row above a table is a title or a notice."""
-    wordy = any(len(cell.split()) > _LONGEST_PHRASE for cell in cells)
-    return len(cells) == 1 or wordy or bool(_NOTICE.search(", ".join(cells)))
+def column_headed(heading: str, cells: Sequence[str]) -> int | None:
+    """The first cell whose letters, in lower case, match a pattern."""
+    letters = (re.sub("[^a-z]", "", cell.lower()) for cell in cells)
+    return next((i for i, name in enumerate(letters) if re.fullmatch(heading, name)), None)
 
 
-def _lines(path: Path) -> list[str]:
-    """A list's lines, without comments, notices and the prose above it."""
-    lines = [line.strip() for line in read_text(path).split("\n")]
-    return [
-        line
-        for line in lines
-        if line and not (_NOTICE.search(line) or re.search(r"\s\S+\s\S+\.$", line))
-    ]
+def _plain(entry: str) -> str:
+    """In lower case, with spaces for a phrase's underscores but not for those of ``-_-``."""
+    entry = entry.strip().lower()
+    return " ".join(entry.replace("_", " ").split()) if entry[0].isalnum() else entry
+
+
+def _weighted(emotion: str, entries: Any) -> list[tuple[str, float]]:
+    if isinstance(entries, str) or not isinstance(entries, Iterable):
+        entries = [entries]
+    elif isinstance(entries, set | frozenset):
+        entries = sorted(entries, key=str)
+    pairs = []
+    for entry, given in (
+        entries.items() if isinstance(entries, Mapping) else ((e, 1) for e in entries)
+    ):
+        if not isinstance(entry, str) or (weight := number(given)) is None or weight < 0:
+            raise InputError(
+                f'"{emotion}" lists {entry!r}. Give words, or words with weights of 0 or more.'
+            )
+        pairs.append((entry, weight))
+    return pairs
+
+
+def _read_path(path: Path) -> Lexicon:
+    if path.is_dir():
+        return _read_folder(path)
+    return _read_liwc(path) if path.suffix.lower() == ".dic" else _read_table(path)
+
+
+def _list_lines(path: Path) -> list[str]:
+    """A list's lines, without comments and the notices above it."""
+    lines = (_COMMENT.sub("", line.strip()).strip() for line in read_text(path).split("\n"))
+    return list(dropwhile(_NOTICE.search, filter(None, lines)))
 
 
 def _read_folder(folder: Path) -> Lexicon:
-    paths = sorted(
-        p for p in folder.iterdir() if p.suffix.lower() == ".txt" and not _NOT_LISTS.match(p.name)
+    lists = {
+        path.stem: _list_lines(path)
+        for path in sorted(folder.iterdir())
+        if path.suffix.lower() == ".txt" and not _NOT_A_LIST.match(path.name)
+    }
+    synsets = any(_is_synset(line) for lines in lists.values() for line in lines)
+    return {emotion: list(_list_entries(lines, synsets)) for emotion, lines in lists.items()}
+
+
+def _is_synset(line: str) -> bool:
+    """Whether spaces divide a line's entries, as in WordNet-Affect, which writes ``fed_up``."""
+    parts = (part.split() for part in re.split(r"[,;\t]", line))
+    return bool(_SYNSET_ID.match(line)) or any(
+        len(words) > 1 and any(map(_JOINED_PHRASE.search, words)) for words in parts
     )
-    lists = {path.stem: _lines(path) for path in paths}
-    # WordNet-Affect has a synset on each line, and writes a phrase with underscores.
-    synsets = any(
-        "_" in line or _SYNSET_ID.match(line) for lines in lists.values() for line in lines
-    )
-    lexicon: Lexicon = {}
-    for emotion, lines in lists.items():
-        entries = lexicon.setdefault(emotion, [])
-        for line in lines[bool(lines and lines[0].lower() in _WORD_HEADS) :]:
-            separators = r"[,;\s]+" if synsets or len(line.split()) > _LONGEST_PHRASE else r"[,\t]"
-            entries += [(entry, 1.0) for entry in re.split(separators, _SYNSET_ID.sub("", line))]
-    return lexicon
+
+
+def _list_entries(lines: list[str], synsets: bool) -> Iterator[tuple[str, float]]:
+    has_heading = column_headed(WORD_HEADING, lines[:1]) is not None
+    for line in lines[has_heading:]:
+        parts = re.split(r"[,\t]|(?<=\w);", _SYNSET_ID.sub("", line))
+        if len(parts) == 2 and (weight := number(parts[1])) is not None and weight >= 0:
+            yield parts[0], weight
+            continue
+        for part in parts:
+            is_phrase = not synsets and len(part.split()) <= _LONGEST_PHRASE
+            yield from ((entry, 1.0) for entry in ([part] if is_phrase else part.split()))
 
 
 def _read_liwc(path: Path) -> Lexicon:
@@ -89,10 +168,7 @@ def _read_liwc(path: Path) -> Lexicon:
             names[category[1].lstrip("0")] = category[2]
             lexicon[category[2]] = []
             continue
-        # Conditions such as "(02 134)125/464" depend on the word before, and are left out.
-        parts = re.fullmatch(
-            r"(.+?)((?:\s+\d+)*)\s*", re.sub(r"\s[(<][\w ]+[)>]\d[\d/]*", "", line)
-        )
+        parts = re.fullmatch(r"(.+?)((?:\s+\d+)*)\s*", _LIWC_CONDITION.sub("", line))
         codes = [code.lstrip("0") for code in parts[2].split()] if parts else []
         if not parts or (not codes and parts[1] == line) or not names.keys() >= set(codes):
             raise InputError(
@@ -103,110 +179,78 @@ def _read_liwc(path: Path) -> Lexicon:
     return lexicon
 
 
-def _triples(rows: list[Row]) -> Iterator[tuple[int, list[str], list[str]]]:
-    """Each row's line and cells, with its word, emotion and weight in that order."""
-    heads = [cell.strip().lower() for cell in rows[0][1]] if rows else []
-    word = next((i for i, head in enumerate(heads) if head in _WORD_HEADS), None)
-    emotion = next((i for i, head in enumerate(heads) if head in _EMOTION_HEADS), None)
-    wide = word == 0 and emotion is None and len(heads) > 2
-    for line, cells in rows[emotion is not None or wide :]:
-        if wide and len(cells) <= len(heads):  # a column per emotion
-            yield from (
-                (line, cells, [cells[0], h, c or "0"])
-                for h, c in zip(heads[1:], cells[1:], strict=False)
+@dataclass(frozen=True)
+class _Layout:
+    """Where a table keeps what. With no column of emotions, it has a column for each."""
+
+    header: Sequence[str] = ("word", "emotion", "weight")
+    word: int = 0
+    emotion: int | None = 1
+    weight: int | None = 2
+
+    @classmethod
+    def headed(cls, cells: list[str]) -> "_Layout | None":
+        """The layout under a row, if that row is a header."""
+        word, weight = column_headed(WORD_HEADING, cells), column_headed(_WEIGHT_HEADING, cells)
+        emotion = column_headed(_EMOTION_HEADING, cells)
+        if word is None or any(number(cell) is not None for cell in cells):
+            return None
+        if emotion is None and len(cells) == 3 and weight == 2:
+            emotion = 1 - word
+        if weight is None:  # Any column that is not plainly something else may hold weights.
+            rest = (c for c in range(len(cells)) if c not in (word, emotion))
+            weight = next(
+                (c for c in rest if column_headed(_ASIDE_HEADING, [cells[c]]) is None), None
             )
-        elif (
-            word is not None
-            and emotion is not None
-            and max(word, emotion) < len(cells) <= len(heads)
-        ):
-            others = [cell for i, cell in enumerate(cells) if i not in (word, emotion)]
-            yield line, cells, [cells[word], cells[emotion], *others[:1]]
+        return cls(cells, word, emotion, weight) if emotion is not None or len(cells) > 2 else None
+
+    def triples(self, cells: list[str]) -> Iterator[tuple[str, str, str]]:
+        """A row's word, with each emotion and weight that it is given."""
+        cells = cells + [""] * (len(self.header) - len(cells))
+        if self.emotion is None:
+            for column in range(self.word + 1, len(self.header)):
+                yield cells[self.word], self.header[column], cells[column].strip() or "0"
         else:
-            yield line, cells, cells
+            weight = "" if self.weight is None else cells[self.weight].strip()
+            if number(weight) is None and column_headed(_WEIGHT_HEADING, self.header) is None:
+                weight = ""  # a remark
+            yield cells[self.word], cells[self.emotion], weight or "1"
 
 
 def _read_table(path: Path) -> Lexicon:
-    rows = read_rows(path)
-    first = next((i for i, (_, cells) in enumerate(rows) if not is_preamble(cells)), 0)
+    rows = [(line, cells) for line, cells in read_rows(path) if not _COMMENT.match(cells[0])]
+    layout, body = _find_layout(rows)
     lexicon: Lexicon = {}
-    for line, cells, (word, *rest) in _triples(rows[first:]):
-        weight = number(rest[1]) if len(rest) == 2 else 1.0
-        if (
-            len(rest) not in (1, 2)
-            or not word.strip()
-            or not rest[0].strip()
-            or number(rest[0]) is not None
-            or weight is None
-            or weight < 0
-        ):
-            raise InputError(
-                f'{path}, line {line}: "{", ".join(cells)[:60]}" is not a word, an emotion and '
-                "perhaps a weight of 0 or more. Correct or delete that line."
-            )
-        lexicon.setdefault(rest[0], []).append((word, weight))
+    for line, cells in body:
+        for word, emotion, given in layout.triples(cells):
+            weight = number(given)
+            named = word.strip() and tidy(emotion) and number(emotion) is None
+            if len(cells) > len(layout.header) or not named or weight is None or weight < 0:
+                raise InputError(
+                    f'{path}, line {line}: "{", ".join(cells)[:60]}" is not a word, an emotion and '
+                    "perhaps a weight of 0 or more. Correct or delete that line."
+                )
+            lexicon.setdefault(emotion, []).append((word, weight))
     return lexicon
 
 
-def _weighted(emotion: str, entries: Any) -> list[tuple[str, float]]:
-    entries = [entries] if isinstance(entries, str) else entries
-    entries = sorted(entries, key=str) if isinstance(entries, set | frozenset) else entries
-    pairs = list(entries.items() if isinstance(entries, Mapping) else ((e, 1.0) for e in entries))
-    for entry, weight in pairs:
-        if not isinstance(entry, str) or number(weight) is None or weight < 0:
-            raise InputError(
-                f'"{emotion}" lists {entry!r}. Give words, or words with weights of 0 or more.'
-            )
-    return pairs
+def _find_layout(rows: list[Row]) -> tuple[_Layout, list[Row]]:
+    """The layout that a header gives, else the plain one; and the rows that hold entries."""
+    second_cells = Counter(cell for _, cells in rows for cell in cells[1:2])
+    for index, (_, cells) in enumerate(rows[:_MOST_ROWS_ABOVE_HEADER]):
+        if layout := _Layout.headed(cells):
+            return layout, [row for row in rows[index + 1 :] if row[1] != cells]
+        if not _is_title(cells) and second_cells[cells[1]] > 1:  # The entries have begun.
+            break
+    body = dropwhile(lambda row: _is_title(row[1]), rows)
+    # Sorting a table by word moves its header among the entries.
+    return _Layout(), [
+        row for row in body if not (row[1][0].lower() == "word" and _Layout.headed(row[1]))
+    ]
 
 
-def read_lexicon(source: Any) -> Lexicon:
-    """From a mapping of emotion to words, a folder of lists, a table or a LIWC dictionary."""
-    if isinstance(source, Mapping):
-        listed = {str(emotion): _weighted(emotion, entries) for emotion, entries in source.items()}
-    elif isinstance(source, str | os.PathLike):
-        path = Path(source)
-        read = (
-            _read_folder
-            if path.is_dir()
-            else _read_liwc
-            if path.suffix.lower() == ".dic"
-            else _read_table
-        )
-        listed = {}
-        for emotion, entries in read(path).items():
-            listed.setdefault(emotion.strip().lower(), []).extend(entries)
-    else:
-        raise InputError(
-            f"lexicon is {type(source).__name__}. Give a mapping of emotion to words, or a path."
-        )
-    where = "The lexicon" if isinstance(source, Mapping) else source
-    if not listed:
-        raise InputError(
-            f"{where} has no emotions. Give a folder of <emotion>.txt lists, or a table."
-        )
-    lexicon = {
-        emotion: [
-            (e.replace("_", " ").strip().lower() if e[:1].isalnum() else e.strip().lower(), w)
-            for e, w in entries
-            if w and e.strip()
-        ]
-        for emotion, entries in listed.items()
-    }
-    for emotion, entries in lexicon.items():
-        if not entries:
-            raise InputError(
-                f'{where} has no word for "{emotion}". Add one, or remove the emotion.'
-            )
-    return lexicon
-
-
-def read_stop_words(source: Iterable[str] | str | os.PathLike[str]) -> list[str]:
-    """From a list of words, ``"english"`` for scikit-learn's, or a file of them."""
-    if isinstance(source, str) and source == "english":
-        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-        return sorted(ENGLISH_STOP_WORDS)
-    if isinstance(source, str | os.PathLike):
-        source = re.findall(r'[^\s,;"]+', "\n".join(_lines(Path(source))))
-    return [word.lower() for word in source]
+def _is_title(cells: list[str]) -> bool:
+    """Whether a row is a notice or a phrase, even one with commas in it."""
+    if len(cells) == 1 or _NOTICE.search(", ".join(cells)):
+        return True
+    return all(" " in cell.strip() for cell in cells[:2]) and cells[1].startswith(" ")

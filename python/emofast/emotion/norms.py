@@ -1,24 +1,23 @@
 """Reading word norms of valence, arousal and dominance, and bringing them to ANEW's 1 to 9."""
 
 import os
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from emofast._kernels.arrays import Array
-from emofast.emotion.lexicon import is_preamble, number
+from emofast.emotion.lexicon import WORD_HEADING, Row, column_headed, number
 from emofast.errors import InputError
 from emofast.tables import read_rows
 
-# The headings of ANEW, Warriner et al. and NRC-VAD, in lower case and letters only.
-_HEADINGS = (
-    "word|words|term|description|englishword",
-    "v|valence|(v|val|valence)(mean|mn)(sum)?",
-    "a|arousal|activation|(a|aro|arousal)(mean|mn)(sum)?",
-    "d|dominance|(d|dom|dominance)(mean|mn)(sum)?",
+# The headings of ANEW, Warriner et al. and NRC-VAD.
+_WORD = f"{WORD_HEADING}|description"
+_DIMENSIONS = (
+    "(v|val|valence|pleasure)(mean|mn)?(sum)?",
+    "(a|aro|arousal|activation)(mean|mn)?(sum)?",
+    "(d|dom|dominance)(mean|mn)?(sum)?",
 )
 _SCALES = ((0, 1), (-1, 1), (1, 9))
 
@@ -28,59 +27,61 @@ class Norms(NamedTuple):
     points: Array
 
 
-def _columns(cells: list[str]) -> list[int] | None:
-    heads = [re.sub("[^a-z]", "", cell.lower()) for cell in cells]
-    found = [[i for i, head in enumerate(heads) if re.fullmatch(name, head)] for name in _HEADINGS]
-    return [columns[0] for columns in found] if all(found) else None
-
-
-def _read_file(path: Path) -> list[tuple[str, str, list[Any]]]:
-    """Each word's place for messages, the word, and its three cells."""
-    rows = read_rows(path)
-    for i, (_, cells) in enumerate(rows):
-        if columns := _columns(cells):
-            body = rows[i + 1 :]
-            break
-        if len(cells) == 4 and not is_preamble(cells) and any(number(c) is not None for c in cells):
-            columns, body = [0, 1, 2, 3], rows[i:]
-            break
-    else:
-        raise InputError(
-            f"{path} has no columns word, valence, arousal and dominance. Name them so."
-        )
-    picked = ((line, [cells[c] if c < len(cells) else "" for c in columns]) for line, cells in body)
-    return [(f"{path}, line {line}", word, values) for line, (word, *values) in picked]
-
-
 def read_norms(source: Any) -> Norms:
     """From a mapping of word to three numbers, or from a table."""
     if isinstance(source, Mapping):
-        where, listed = (
-            "The norms",
-            [("The norms", str(w), list(np.ravel(v))) for w, v in source.items()],
-        )
+        where = "The norms"
+        rated = [_rated(where, str(word), list(np.ravel(point))) for word, point in source.items()]
     elif isinstance(source, str | os.PathLike):
-        where, listed = str(source), _read_file(Path(source))
+        where = str(source)
+        rated = _read_table(Path(source).expanduser())
     else:
         raise InputError(
             f"norms is {type(source).__name__}. Give a mapping of word to numbers, or a path."
         )
-    points = [[number(value) for value in values] for _, _, values in listed]
-    for (place, word, _), point in zip(listed, points, strict=True):
-        if len(point) != 3 or None in point or not word.strip():
-            raise InputError(
-                f'{place}: "{word}" needs a valence, an arousal and a dominance. Give all three.'
-            )
-    if not points:
+    if not rated:
         raise InputError(f"{where} has no words. Give at least one.")
-    values = np.array(points)
+    words, points = zip(*rated, strict=True)
+    return Norms(list(words), _on_anew_scale(where, np.array(points)))
+
+
+def _rated(where: str, word: str, cells: Sequence[object]) -> tuple[str, list[float]]:
+    point = [value for value in map(number, cells) if value is not None]
+    if not (word.strip() and len(point) == len(cells) == 3):
+        raise InputError(
+            f'{where}: "{word}" needs a valence, an arousal and a dominance. Give all three.'
+        )
+    return word.strip().lower(), point
+
+
+def _read_table(path: Path) -> list[tuple[str, list[float]]]:
+    columns, body = _find_columns(path, read_rows(path))
+    picked = ((line, [cells[c] if c < len(cells) else "" for c in columns]) for line, cells in body)
+    return [_rated(f"{path}, line {line}", word, cells) for line, (word, *cells) in picked]
+
+
+def _find_columns(path: Path, rows: list[Row]) -> tuple[list[int], list[Row]]:
+    """The columns of the word and its three norms, and the rows that hold them."""
+    for index, (_, cells) in enumerate(rows):
+        found = [column_headed(heading, cells) for heading in _DIMENSIONS]
+        dimensions = [column for column in found if column is not None]
+        if len(dimensions) == 3:
+            word = column_headed(_WORD, cells)
+            word = min(dimensions) - 1 if word is None else word
+            if word < 0:
+                break
+            return [word, *dimensions], [row for row in rows[index + 1 :] if row[1] != cells]
+        if len(cells) == 4 and sum(number(cell) is not None for cell in cells[1:]) > 1:
+            return [0, 1, 2, 3], rows[index:]
+    raise InputError(f"{path} has no columns word, valence, arousal and dominance. Name them so.")
+
+
+def _on_anew_scale(where: str, points: Array) -> Array:
+    least, most = points.min(), points.max()
     for low, high in _SCALES:
-        if low <= values.min() and values.max() <= high:
-            return Norms(
-                [word.strip().lower() for _, word, _ in listed],
-                1 + 8 * (values - low) / (high - low),
-            )
+        if low <= least and most <= high:
+            return np.asarray(1 + 8 * (points - low) / (high - low))
     raise InputError(
-        f"{where}: the values run from {values.min():g} to {values.max():g}. Bring them to a scale "
+        f"{where}: the values run from {least:g} to {most:g}. Bring them to a scale "
         "of 1 to 9, 0 to 1, or -1 to 1."
     )
