@@ -17,7 +17,7 @@ from emofast._kernels.pool import thread_count
 from emofast.errors import InputError
 
 LOCAL = "local"
-LEAST_WORKER_BYTES = 750_000_000
+LEAST_WORKER_BYTES = 1_000_000_000
 _CONNECT_SECONDS = 10
 _SETTINGS = {"distributed.admin.large-graph-warning-threshold": "1GB"}  # parcels are meant to be
 _LOCAL_SETTINGS = {
@@ -25,6 +25,10 @@ _LOCAL_SETTINGS = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
     "distributed.worker.profile.enabled": False,
+    # A paused worker that has nothing left to spill would wait for ever.
+    "distributed.worker.memory.pause": False,
+    # Arrow's own allocator keeps the memory of texts that were spilled.
+    "distributed.nanny.pre-spawn-environ.ARROW_DEFAULT_MEMORY_POOL": "system",
     # By default freed arrays go straight back to the system, and each new one faults its pages in.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 64 << 20,
     "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 32 << 20,
@@ -39,7 +43,7 @@ def local_cluster(
     memory = memory or MEMORY_LIMIT * 3 // 4
     count = min(thread_count(workers), memory // LEAST_WORKER_BYTES)
     if not count:
-        raise InputError(f"A worker needs {LEAST_WORKER_BYTES / 1e9} GB. Give more --memory.")
+        raise InputError(f"A worker needs {LEAST_WORKER_BYTES / 1e9:g} GB. Give more --memory.")
     with (
         tempfile.TemporaryDirectory(prefix=".emofast-", dir=folder) as scratch,
         dask.config.set({**_LOCAL_SETTINGS, "temporary-directory": scratch}),
