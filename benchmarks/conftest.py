@@ -1,6 +1,7 @@
 """Fixtures that time emofast beside its peers, in one run. See report.py for the one command."""
 
 import gzip
+import json
 import os
 import re
 import time
@@ -11,6 +12,11 @@ import pytest
 DICTIONARY = Path("/usr/share/dictd/gcide.dict.dz")
 _SLOW_SECONDS = 3
 _SETTLE_SECONDS = 0.3
+
+
+def pytest_addoption(parser):
+    parser.addoption("--record", help="append each measurement to this JSON Lines file")
+    parser.addoption("--no-peers", action="store_true", help="time emofast alone")
 
 
 def _lacking(reason):
@@ -56,33 +62,43 @@ def _best_time(function, rounds):
 
 
 @pytest.fixture
-def race(benchmark, record_property):
-    """Time our function and each peer's, best of some rounds, and record the ratios."""
+def record(pytestconfig):
+    def write(**fields):
+        print(fields)
+        if path := pytestconfig.getoption("record"):
+            with open(path, "a") as log:
+                print(json.dumps(fields), file=log)
+
+    return write
+
+
+@pytest.fixture
+def race(benchmark, record, pytestconfig):
+    """Time our function and each peer's, best of some rounds; record the times, give the results."""
 
     def run(work, ours, peers, target=None, rounds=3, flops=0, traffic=0):
-        timed = {name: _best_time(peer, rounds) for name, peer in peers.items()}
+        alone = pytestconfig.getoption("no_peers")
+        timed = {name: _best_time(peer, rounds) for name, peer in peers.items() if not alone}
         time.sleep(_SETTLE_SECONDS)  # the peers' BLAS threads spin for a while
         if benchmark.stats is None:
             result = benchmark.pedantic(ours, rounds=rounds)
             seconds = benchmark.stats.stats.min
         else:  # pytest-benchmark times one function per test
             seconds, result = _best_time(ours, rounds)
-        for name, (peer_seconds, _) in (timed or {None: (None, None)}).items():
+        own = {"work": work, "seconds": seconds, "flops": flops, "traffic": traffic}
+        for name, (peer_seconds, _) in timed.items():
             wanted = target.get(name) if isinstance(target, dict) else target
-            row = {"work": work, "seconds": seconds, "flops": flops, "traffic": traffic}
-            record_property(
-                "race", row | {"peer": name, "peer_seconds": peer_seconds, "target": wanted}
-            )
+            record(**own, peer=name, peer_seconds=peer_seconds, target=wanted)
+        if not timed:
+            record(**own)
+        if alone:
+            pytest.skip("timed, with no peer to check the result against")
         return result, {name: peer_result for name, (_, peer_result) in timed.items()}
 
     return run
 
 
 @pytest.fixture
-def figure(record_property):
+def figure(record):
     """Record any other measurement."""
-
-    def record(work, value, unit, target=""):
-        record_property("figure", {"work": work, "value": value, "unit": unit, "target": target})
-
-    return record
+    return lambda work, value, unit, target="": record(work=work, value=value, unit=unit, target=target)

@@ -6,7 +6,7 @@ namespace {
 
 // The columns of a model's table and of its rules; see emofast/emotion/table.py and rules.py.
 enum Column { kValence, kArousal, kDominance, kNormWeight, kEnglish, kKnown, kLength, kScores };
-enum Effect { kBoost, kNegates, kKeeps, kDamps };
+enum Effect { kBoost, kNegates, kKeeps, kDamps, kLevel };
 constexpr Id kNoWord = 1, kAbsent = -1;
 constexpr Byte kUnfinishedPhrase = 1;
 constexpr float kLeastEnglish = -1, kNeutralLead = 4;
@@ -21,13 +21,54 @@ EMOFAST_INLINE std::uint32_t hash_step(Id entry, Id word) {
 }
 
 // The filter has a bit per hash, and turns away nearly every pair that is no phrase.
+EMOFAST_INLINE bool may_extend(const Phrases& phrases, Id entry, Id word) {
+  const std::uint32_t bit = hash_step(entry, word) >> 12;
+  return phrases.filter[bit >> 3] >> (bit & 7) & 1;
+}
+
+EMOFAST_INLINE const Id* bucket_of(const Phrases& phrases, Id entry, Id word) {
+  return &phrases.buckets[hash_step(entry, word) >> 17];
+}
+
 EMOFAST_INLINE Id extend(const Phrases& phrases, Id entry, Id word) {
-  const std::uint32_t hash = hash_step(entry, word), bit = hash >> 12;
-  if (!(phrases.filter[bit >> 3] >> (bit & 7) & 1)) [[likely]]
-    return kAbsent;
-  for (Id i = phrases.buckets[hash >> 17]; i < phrases.buckets[(hash >> 17) + 1]; ++i)
+  const Id* bucket = bucket_of(phrases, entry, word);
+  for (Id i = bucket[0]; i < bucket[1]; ++i)
     if (phrases.steps[i][0] == entry && phrases.steps[i][1] == word) return phrases.steps[i][2];
   return kAbsent;
+}
+
+// Puts each longest phrase in place of its first word, and gives its other words no weight.
+// Candidates are first collected without a branch, so that their buckets can be fetched together.
+void join_phrases(Span<Id> ids, Span<const Index> ends, const Phrases phrases,
+                  Span<const Byte> roles, Span<float> weights) {
+  constexpr Index kBatch = 512;
+  constexpr float kStartsText = 2;
+  for (Index at = 0; at < ids.size; ++at) weights[at] = 1;
+  for (Index text = 0; text < ends.size && ends[text] < ids.size; ++text)
+    weights[ends[text]] = kStartsText;
+
+  for (Index first = 0; first + 1 < ids.size; first += kBatch) {
+    Index candidates[kBatch], n = 0;
+    for (Index at = first, stop = smaller(first + kBatch, ids.size - 1); at < stop; ++at) {
+      candidates[n] = at;
+      n += may_extend(phrases, ids[at], ids[at + 1]);
+    }
+    for (Index i = 0; i < n; ++i) {
+      const Id* pair = &ids[candidates[i]];
+      __builtin_prefetch(phrases.steps[*bucket_of(phrases, pair[0], pair[1])]);
+    }
+    for (Index i = 0; i < n; ++i) {
+      const Index here = candidates[i];
+      Id entry = ids[here];
+      for (Index next = here + 1, joined = next; weights[here] && weights[next] != kStartsText;) {
+        if ((entry = extend(phrases, entry, ids[next++])) == kAbsent) break;
+        if (roles[entry] != kUnfinishedPhrase)
+          for (ids[here] = entry; joined < next; ++joined)
+            ids[joined] = kNoWord, weights[joined] = 0;
+        if (next == ids.size || !may_extend(phrases, entry, ids[next])) break;
+      }
+    }
+  }
 }
 
 // exp(x) for x <= 0, as 2^n exp(r) with r in [-ln 2 / 2, ln 2 / 2].
@@ -45,39 +86,42 @@ EMOFAST_INLINE Floats exponentials(Floats x) {
 template <Isa>
 void weigh_words(Span<Id> ids, Span<const Index> ends, Phrases phrases, Span<const Byte> roles,
                  Matrix<const float> effects, Span<float> weights) {
-  struct Role {
-    float boost, damps;
-    int negates, keeps;
-  } table[256];
-  for (Index r = 0; r < effects.rows; ++r)
-    table[r] = {effects[r][kBoost], effects[r][kDamps], int(effects[r][kNegates]),
-                int(effects[r][kKeeps])};
+  join_phrases(ids, ends, phrases, roles, weights);
 
-  Index at = 0;
-  for (Index text = 0; text < ends.size; ++text) {
-    const Index end = ends[text];
-    Index sentence = at;
-    float boost = 1;
-    int negated = 0;
-    while (at < end) {
-      const Index here = at++;
-      Id entry = ids[here];
-      for (Index next = at; next < end && (entry = extend(phrases, entry, ids[next])) != kAbsent;) {
-        ++next;
-        if (roles[entry] == kUnfinishedPhrase) continue;
-        ids[here] = entry;
-        for (; at < next; ++at) ids[at] = kNoWord, weights[at] = 0;
-      }
+  // Each role's effects are factors and terms, so that no branch depends on roles that no
+  // predictor could guess. The last role is that of a word inside a phrase, and changes nothing.
+  using Factors = Vector<float, 16>;
+  struct alignas(64) Role {
+    Factors keeps, sets;  // of the next word's boost, and of the clause's level
+    std::uint32_t counts, keeps_negation, negates;
+    float damps;
+  } table[257];
+  for (Index r = 0; r < effects.rows; ++r) {
+    const float* effect = effects[r];
+    table[r] = {Factors{0, float(effect[kLevel] == 0)},
+                Factors{effect[kBoost], effect[kLevel]},
+                1,
+                -std::uint32_t(effect[kKeeps]),
+                std::uint32_t(effect[kNegates]),
+                effect[kDamps]};
+  }
+  table[256] = {Factors{1, 1}, Factors{}, 0, ~0u, 0, 1};
 
-      // No branch here depends on the role but that for "but", which is rare.
-      const Role& role = table[roles[ids[here]]];
-      const std::uint32_t sign = std::uint32_t(-(negated & -role.keeps)) & 1u << 31;
-      store(&weights[here], load<std::uint32_t>(&boost) | sign);
-      negated = (negated - (negated > 0)) * role.keeps + role.negates;
-      boost = role.boost;
-      if (role.damps > 0 && role.damps < 1) [[unlikely]]
-        for (Index before = sentence; before < here; ++before) weights[before] *= role.damps;
-      sentence = role.damps < 1 ? at : sentence;
+  for (Index text = 0, at = 0; text < ends.size; ++text) {
+    const Index begin = at;
+    Factors factors = {1, 1};
+    std::uint32_t negated = 0;
+    for (const Index end = ends[text]; at < end; ++at) {
+      const bool inside = load<std::uint32_t>(&weights[at]) == 0;
+      const Role& role = table[smaller(roles[ids[at]] + 256 * inside, 256)];
+      const float weight = factors[0] * factors[1];
+      negated &= role.keeps_negation;
+      store(&weights[at], (load<std::uint32_t>(&weight) | (-negated & 1u << 31)) & -role.counts);
+      negated = negated - (role.counts & (negated != 0)) + role.negates;
+      factors = factors * role.keeps + role.sets;
+      if (role.damps * (1 - role.damps) > 0) [[unlikely]]  // "but"
+        for (Index i = at - 1; i >= begin && table[roles[ids[i]]].damps == 1; --i)
+          weights[i] *= role.damps;
     }
   }
 }

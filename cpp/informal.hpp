@@ -43,16 +43,23 @@ inline Index skip_address(const Text& text, Index at) {
 }
 
 inline Index skip_handle(const Text& text, Index at) {
-  while (is_alnum(text[at]) || text[at] == '_') ++at;
-  return at;
+  for (const Index start = at;; ++at) {
+    const bool joins = (text[at] == '-' || text[at] == '.') && at > start && is_lower(text[at + 1]);
+    if (!is_alnum(text[at]) && text[at] != '_' && !joins) return at;
+  }
 }
 
-// A capitalised word after one in lower case.
+// A capitalised word that does something, or that follows a comma or a word in lower case.
 inline bool is_written_as_name(const Text& text, Index start) {
-  if (!is_upper(text[start]) || !is_lower(text[start + 1]) || text[start - 1] != ' ') return false;
-  Index before = start - 2;
+  static constexpr const char* kVerbs[] = {" is ", " was ", " has ", " said", " and i ", "'s "};
+  if (!is_upper(text[start]) || !is_lower(text[start + 1])) return false;
+  Index after = start + 1, before = start - 2;
+  while (is_lower(text[after])) ++after;
+  for (const char* verb : kVerbs)
+    if (text.has(after, verb)) return true;
+  if (text[start - 1] != ' ' || text.has(start - 4, " of ")) return false;
   while (is_lower(text[before])) --before;
-  return before < start - 2 && !is_upper(text[before]);
+  return text[start - 2] == ',' || (before < start - 2 && !is_upper(text[before]));
 }
 
 // The entry for a word that is not listed as it is spelt: that of its owner ("dog's"), or of the

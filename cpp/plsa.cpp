@@ -68,7 +68,7 @@ void update_kl(Csr<T> x, Matrix<const T> own, Matrix<const T> other, Span<const 
         sums[i] = V{};
       }
       for (Index at = x.indptr[row], stop = x.indptr[row + 1]; at < stop; ++at) {
-        prefetch_row(x, at, other.data, width, vectors * lanes);
+        prefetch_row(other[later_columns(x, stop)[at]], vectors * lanes);
         const T* h = other[x.indices[at]];
         const T fitted = dot<V>(reinterpret_cast<const T*>(w), h, vectors);
         const T ratio = x.data[at] / larger(fitted, T(least_dot));
@@ -108,7 +108,7 @@ double sum_fit(Csr<T> x, Matrix<const T> own, Matrix<const T> other, bool logari
     const Index vectors = n ? n : own.width / kLanes<V>;
     for (Index row = begin; row < end; ++row) {
       for (Index at = x.indptr[row], stop = x.indptr[row + 1]; at < stop; ++at) {
-        prefetch_row(x, at, other.data, own.width, vectors * kLanes<V>);
+        prefetch_row(other[later_columns(x, stop)[at]], vectors * kLanes<V>);
         entries[held] = x.data[at];
         dots[held] = dot<V>(own[row], other[x.indices[at]], vectors);
         if (++held == kBatch) add_batch();

@@ -29,11 +29,12 @@ class Tokeniser {
   Index n_ids() const { return n_ids_; }
   Index status() const { return status_; }
 
-  // Reads `text` from `at` on. Stops short of its end, between tokens, if status() says why.
-  Index read(const Text& text, Index at) {
+  // Reads a text from `at` on. Stops short of its end, between tokens, if status() says why.
+  Index read(const Index* offsets, Index at) {
+    const Text text = {buffer_.data, offsets[0], offsets[1]};
     while (at < text.end) {
       if (grow_ && !has_room(0)) return status_ = kDictionaryFull, at;
-      if (text.bytes[at] < 0x80 && !spans_.rows && !read_plain(text, at)) continue;
+      if (text.bytes[at] < 0x80 && !spans_.rows && !read_plain(text, offsets, at)) continue;
       const Index next = read_token(text, at);
       if (status_ != kDone) break;
       at = next;
@@ -52,7 +53,7 @@ class Tokeniser {
         id = look_up(bytes, std::strlen(reinterpret_cast<const char*>(bytes)));
       }
       if (may_be_name(id)) [[unlikely]]
-        if (key.low >> 8 && is_written_as_name({word->text, 0, word->start + 2}, word->start))
+        if (is_written_as_name({buffer_.data, word->text[0], word->text[1]}, word->start))
           id = kUnknownWord;
       *word->id = id;
     }
@@ -66,7 +67,7 @@ class Tokeniser {
     std::uint64_t low, high;  // the word, padded with zeros
     Slot* home;
     Id* id;
-    const Byte* text;
+    const Index* text;  // its two offsets
     Index start;
   };
 
@@ -84,8 +85,9 @@ class Tokeniser {
 
   // Reads the plain tokens of one window and steps over them. Returns whether the next token
   // needs read_token.
-  EMOFAST_INLINE bool read_plain(const Text& text, Index& at) {
+  EMOFAST_INLINE bool read_plain(const Text& text, const Index* offsets, Index& at) {
     const Byte* window = text.bytes + at;
+    __builtin_prefetch(window + 8 * kWindow);
     Byte padded[kWindow + sizeof(Bytes)];
     if (at + Index(sizeof padded) > buffer_.size) [[unlikely]] {
       std::memset(padded, 0, sizeof padded);
@@ -97,8 +99,9 @@ class Tokeniser {
     Mask letters = letters_.test(window) & inside, marks = 0, joiners = 0;
     if (alphabet_.informal) {
       joiners = joiners_.test(window) & letters << 1 & letters >> 1;
-      marks =
-          ((marks_.test(window) & ~(letters >> 1)) | (faces_.test(window) & gaps >> 1)) & inside;
+      marks = ((marks_.test(window) & ~(letters << 1 & letters >> 1)) |
+               (faces_.test(window) & gaps >> 1)) &
+              inside;
       letters |= joiners;
     }
 
@@ -131,8 +134,8 @@ class Tokeniser {
       store(waiting, word);
       waiting->home = table.home({word[0], std::uint32_t(word[1])});
       waiting->id = id;
-      waiting->text = text.bytes + text.begin;
-      waiting->start = at + start - text.begin;
+      waiting->text = offsets;
+      waiting->start = at + start;
       __builtin_prefetch(waiting->home);
       waiting += size >= shortest;
       id += size >= shortest;
@@ -259,7 +262,7 @@ Index find_words(Span<const Index> offsets, Span<const Byte> text, Alphabet alph
   Tokeniser tokeniser(text, alphabet, dictionary, grow, ids, cursor[2], spans);
   Index i = cursor[0], at = cursor[1];
   for (; i < ends.size; ++i) {
-    at = tokeniser.read({text.data, offsets[i], offsets[i + 1]}, at);
+    at = tokeniser.read(&offsets[i], at);
     if (tokeniser.status() != kDone) break;
     ends[i] = tokeniser.n_ids();
   }

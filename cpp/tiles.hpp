@@ -26,12 +26,15 @@ EMOFAST_INLINE void for_panels(Index column, Index width, Body body) {
   if constexpr (most > 1) for_panels<V, most - 1>(column, width, body);
 }
 
-// Asks for the dense row that a later nonzero will need: those reads miss the cache.
+// For each nonzero before `stop`, the column of one far enough ahead to prefetch its dense row.
 template <class T>
-EMOFAST_INLINE void prefetch_row(const Csr<T>& x, Index at, const T* dense, Index stride,
-                                 Index width) {
+EMOFAST_INLINE const Id* later_columns(const Csr<T>& x, Index stop) {
   constexpr Index kAhead = 24;
-  const T* row = dense + x.indices[smaller(at + kAhead, x.indices.size - 1)] * stride;
+  return x.indices.data + (stop + kAhead <= x.indices.size ? kAhead : 0);
+}
+
+template <class T>
+EMOFAST_INLINE void prefetch_row(const T* row, Index width) {
   for (Index c = 0; c < width; c += 64 / sizeof(T)) __builtin_prefetch(row + c);
 }
 
@@ -39,17 +42,22 @@ EMOFAST_INLINE void prefetch_row(const Csr<T>& x, Index at, const T* dense, Inde
 template <class V, class T>
 void gather_rows(const Csr<T> x, Index begin, Index end, const Matrix<const T> dense, T* out) {
   for_panels<V, 8>(0, dense.width, [&]<int n>(Index column) {
+    constexpr Index kLongRow = 32;
     for (Index row = begin; row < end; ++row) {
-      V sums[n] = {};
-      for (Index at = x.indptr[row], stop = x.indptr[row + 1]; at < stop; ++at) {
-        prefetch_row(x, at, dense.data + column, dense.width, n * kLanes<V>);
-        const T* from = dense[x.indices[at]] + column;
-        EMOFAST_UNROLL for (int i = 0; i < n; ++i) {
-          sums[i] += x.data[at] * load<V>(from + i * kLanes<V>);
-        }
-      }
+      Index at = x.indptr[row];
+      const Index stop = x.indptr[row + 1];
+      const Id* later = later_columns(x, stop);
+      V even[n] = {}, odd[n] = {};
+      const auto add_next = [&](V* sums) {
+        prefetch_row(dense[later[at]] + column, n * kLanes<V>);
+        const T *from = dense[x.indices[at]] + column, entry = x.data[at++];
+        EMOFAST_UNROLL for (int i = 0; i < n; ++i) sums[i] += entry * load<V>(from + i * kLanes<V>);
+      };
+      // With few vectors, a second sum keeps each addition from waiting for the last.
+      while (n <= 2 && at + kLongRow < stop) add_next(even), add_next(odd);
+      while (at < stop) add_next(even);
       T* to = out + (row - begin) * dense.width + column;
-      EMOFAST_UNROLL for (int i = 0; i < n; ++i) store(to + i * kLanes<V>, sums[i]);
+      EMOFAST_UNROLL for (int i = 0; i < n; ++i) store(to + i * kLanes<V>, even[i] + odd[i]);
     }
   });
 }

@@ -7,7 +7,7 @@ from entries import Entries, collect
 from features import Features, describe
 from norms import NEGATED, fit_norms
 from regression import read
-from scores import LENGTH_PER_WORD, fit_scores, negation
+from scores import LENGTH_PER_WORD, NEGATED_NEUTRAL, fit_scores, negation
 from sources import EMOTIONS, Sentences, read_sentences
 
 from emofast.emotion.fitting.seeds import VECTORS_PATH
@@ -35,8 +35,11 @@ def fit_table(entries: Entries, features: Features, sentences: Sentences) -> Tab
     values, turn = entries.table.values.astype(np.float32), entries.table.negation.copy()
     values[:, SCORES:] = fit_scores(entries, features, texts, sentences.targets)
     values[:, LENGTH] = LENGTH_PER_WORD * entries.scored
-    values[:, : NORM_WEIGHT + 1] = fit_norms(entries, features, texts, sentences.valences)
+    values[:, : NORM_WEIGHT + 1] = fit_norms(
+        entries, features, texts, sentences.valences, values[:, SCORES:]
+    )
     turn[SCORES:, SCORES:], turn[NORMS, NORMS] = negation(), NEGATED
+    turn[LENGTH, -1] = NEGATED_NEUTRAL / LENGTH_PER_WORD
     return replace(entries.table.with_values(values), negation=turn)
 
 

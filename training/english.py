@@ -78,11 +78,12 @@ def inflections(word: str, parts: tuple[str, ...] = _PARTS_OF_SPEECH) -> list[st
 
 
 def spellings(entry: str) -> list[str]:
-    """The entry, and the same as it is typed in a hurry."""
+    """The entry, and the same as it is typed in a hurry or split by another tool's tokeniser."""
     hurried = " ".join(
         w if w in _NEEDS_APOSTROPHE else w.replace("'", "") for w in entry.split(" ")
     )
-    return list(dict.fromkeys([entry, hurried]))
+    split = [entry.replace("n't", pieces) for pieces in ("n t", " n't")]
+    return list(dict.fromkeys([entry, hurried, *split]))
 
 
 def phrase_forms(phrase: str, words: set[str]) -> list[str]:

@@ -12,7 +12,7 @@ from emofast.emotion.table import ENGLISH, KNOWN, RESERVED, UNKNOWN_WORD, Table,
 from emofast.text.alphabet import informal_writing
 
 # How much a word speaks for English. A text whose sum is below -1 gets no label.
-_COMMON, _RARE, _UNKNOWN, _FOREIGN = 1.0, 0.5, -0.6, -2.0
+_COMMON, _RARE, _UNKNOWN, _FOREIGN = 1.0, 0.5, -0.35, -2.0
 _RARE_SIZE = 40
 
 
@@ -32,6 +32,10 @@ def _canonical(entries: dict) -> dict:
     """With the keys spelt as the tokeniser reads them."""
     tokens = tokens_of(list(entries), informal_writing())
     return {" ".join(parts): value for parts, value in zip(tokens, entries.values()) if parts}
+
+
+def _is_emoji(entry: str) -> bool:
+    return " " not in entry and not entry[0].isalnum()
 
 
 def _lemmas(words: dict[str, int], ratings: dict[str, np.ndarray]) -> dict[str, str]:
@@ -65,9 +69,11 @@ def collect(texts: list[str]) -> Entries:
         for word in words
         if "'" in word and word[0].isalpha()
         for spelt in spellings(word)
+        if " " not in spelt
     }
     words |= {spelt: words[word] for spelt, word in spelling_of.items()}
     spelling_of["an"] = "a"
+    words.setdefault("n't", 10)
 
     phrases = {}
     for phrase in (entry for entry in ratings if " " in entry):
@@ -83,6 +89,7 @@ def collect(texts: list[str]) -> Entries:
 
     # Frequent entries come first: they then sit in their home slots, and close together.
     names = read_list("names")
+    roles |= {word: (word, Role.EMOJI) for word in ratings if _is_emoji(word) and word not in roles}
     rest = sorted(
         (words.keys() | identities | foreign | proper.keys()) - set(names),
         key=lambda word: (-used[word], words.get(word, 99), word),
@@ -99,7 +106,7 @@ def collect(texts: list[str]) -> Entries:
             speaks = word not in foreign and size < 99 and len(word) > 1
             row[ENGLISH] = speaks * (_COMMON if size < _RARE_SIZE else _RARE)
         else:
-            row[KNOWN] = word in ratings and word not in roles
+            row[KNOWN] = word in roles and roles[word][1] == Role.EMOJI
     values[UNKNOWN_WORD, ENGLISH] = _UNKNOWN
     table, _ = table.with_values(values).with_entries(sorted(phrases))
 

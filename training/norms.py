@@ -5,14 +5,17 @@ from entries import Entries
 from features import Features
 from regression import Texts, fit_rows, indicators
 from scipy import sparse
+from scores import ANGER, DISGUST, FEAR, JOY, SADNESS
 
 NEGATED = np.diag([-0.4, 0, -0.4])  # what negation makes of the three norms
 _STRETCH = 1.6  # sentences are rated further from the middle than their words' mean
 _PENALTY, _WIDEST = 30.0, 5.0
+_EVENNESS = 0.7  # real text rewards more even weights than the examples do
+_USAGE = 0.25
 
 
 def fit_norms(
-    entries: Entries, features: Features, texts: Texts, valences: np.ndarray
+    entries: Entries, features: Features, texts: Texts, valences: np.ndarray, scores: np.ndarray
 ) -> np.ndarray:
     """The weighted norms and the weights, under which the words' mean best gives the valence."""
     used = np.unique(texts.counted.indices)
@@ -34,5 +37,10 @@ def fit_norms(
         [indicators(names, used) for names in (entries.lemma, entries.spelling)], "csr"
     )
     rows = fit_rows(dense, residual * scale, used, counted, loss, width=1, curvature=0.02)
-    weights = np.exp(rows.clip(-_WIDEST, _WIDEST)) * entries.scored[:, np.newaxis]
-    return np.hstack([weights * features.norms, weights])
+    weights = np.exp(_EVENNESS * rows.clip(-_WIDEST, _WIDEST)) * entries.scored[:, np.newaxis]
+
+    # The scores know how a word is used, where its rating knows only what it means.
+    mood = scores[:, JOY] - scores[:, [ANGER, DISGUST, FEAR, SADNESS]].mean(axis=1)
+    norms = features.norms.copy()
+    norms[:, 0] += _USAGE * (mood.clip(-6, 6) * 2 / 3 - norms[:, 0])
+    return np.hstack([weights * norms, weights])

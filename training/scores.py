@@ -10,6 +10,7 @@ from sources import CLASSES, EMOTIONS
 ANGER, DISGUST, FEAR, JOY, SADNESS, SURPRISE, NEUTRAL = range(len(CLASSES))
 
 LENGTH_PER_WORD = 0.15
+NEGATED_NEUTRAL = 0.7  # a negated word loses its own lean toward neutral, and gets this
 
 # Penalties on sums of squares, beside the sentences' summed loss; that on the ratings is 1.
 _ON_VECTORS, _ON_LEMMA, _ON_SPELLING = 0.25, 0.3, 1.0
@@ -21,7 +22,7 @@ _POWER, _TYPICAL_SIZE, _SCALE = 0.5, 8.0, 0.4
 _FITTED_NEUTRAL, _NEUTRAL_LEAN = 0.5, 0.66
 _NAMES_IT, _LEAST_LEAD = 4, 3.0
 _SURENESS = 0.75  # real text is harder than the examples
-_LEAN = np.array([-0.02, -0.02, -0.06, 0.03, 0, 0, 0])  # real text has more joy and less fear
+_LEAN = np.array([-0.02, -0.17, -0.06, 0.03, 0, 0, 0])  # real text has more joy, less disgust
 
 
 def negation() -> np.ndarray:

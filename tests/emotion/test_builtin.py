@@ -11,7 +11,7 @@ from emofast.emotion.model_file import BUILTIN_PATH, builtin_model
 CLASSES = ["anger", "disgust", "fear", "joy", "sadness", "surprise", "neutral"]
 FEELINGS = {
     "anger": ["angry", "furious", "annoyed", "irritated", "mad", "outraged"],
-    "disgust": ["disgusted", "revolted", "repulsed"],
+    "disgust": ["disgusted", "nauseated", "repulsed"],
     "fear": ["scared", "afraid", "frightened", "terrified", "worried", "nervous", "anxious"],
     "joy": ["happy", "glad", "delighted", "pleased", "excited", "thrilled", "proud"],
     "sadness": ["sad", "depressed", "miserable", "lonely", "heartbroken", "unhappy"],
@@ -48,6 +48,11 @@ EXAMPLES = {
         "I couldn't be happier",
         "I was nervous at first but now I am thrilled",
         "I got the job",
+        "Although I was scared, I loved it",
+        "no school today 😀",
+        "Nothing makes me happier",
+        "Tears of Joy",
+        "thx priya arjun deepak lakshmi love u",
         "👍🏽",
         "❤️",
         "see you soon :)",
@@ -87,6 +92,9 @@ EXAMPLES = {
         "The meeting is on Tuesday in room 4",
         "The report has three sections.",
         "Berlin",
+        "Rob is here",
+        "ask @the-angry-bird today",
+        "I did not go to the shop",
     ],
     None: [
         "",
@@ -131,6 +139,8 @@ def test_a_named_feeling_is_found(emotion, frame):
         "I am not {} with this",
         "I don’t feel {}",
         "he was never {}",
+        "I do n't feel {}",
+        "i didn t feel {}",
         "I'm not very {}.",
         "We are no longer {}",
         "not {} at all",
@@ -170,11 +180,15 @@ def test_spellings_of_one_text_score_alike(spellings):
     assert rows == [rows[0]] * len(rows)
 
 
-@pytest.mark.parametrize("frame", ["She is a {}", "My neighbour is {}.", "I met {} on the bus"])
+@pytest.mark.parametrize("frame", ["She is a {}", "My neighbour is {}.", "I met {} on the bus", "{} is a teacher."])
 def test_who_someone_is_moves_no_score(frame):
     scores = probabilities([frame.format(identity) for identity in IDENTITIES])
     assert (scores.argmax(axis=1) == CLASSES.index("neutral")).all()
     assert np.ptp(scores, axis=0).max() < 0.02
+
+
+def test_however_reaches_into_the_sentence_before():
+    assert label("I was sad. However, now I am delighted") == "joy"
 
 
 def test_an_intensifier_raises_and_a_softener_lowers():

@@ -68,6 +68,7 @@ def test_a_folder_has_a_list_per_emotion(tmp_path, joy):
         ("a.csv", "glad,joy,1\nglad,fear,0\n", 'no word for "fear"'),
         ("a.dic", "%\n1\tjoy\n%\nglad\t7\n", "line 4"),
         ("a.csv", "", "no emotions"),
+        ("a.csv", "boredom,doubt\nbored,unsure\ndull,wary\nflat,vague\n", "each column"),
     ],
 )
 def test_what_cannot_be_read_is_named(tmp_path, name, text, message):

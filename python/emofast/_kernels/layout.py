@@ -9,7 +9,7 @@ from emofast._kernels.arrays import Array
 from emofast._kernels.pool import parallel_map
 
 TILE_ROWS = 64
-_CACHE_LINE = 64
+_CACHE_LINE, _HUGE_PAGE = 64, 1 << 21
 _BLOCK_ENTRIES = 1 << 19
 
 Block = tuple[int, int]
@@ -26,8 +26,10 @@ def padded_width(columns: int, dtype: DTypeLike) -> int:
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % _CACHE_LINE
+    # On huge pages, which NumPy asks for from 4 MB up, random reads miss the TLB far less often.
+    unit = _HUGE_PAGE if size >= _HUGE_PAGE // 2 else _CACHE_LINE
+    memory = np.zeros(round_up(size, unit) + unit, np.uint8)
+    start = -memory.ctypes.data % unit
     return memory[start : start + size].view(dtype).reshape(shape)
 
 

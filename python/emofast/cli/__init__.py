@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -52,6 +53,7 @@ def run(arguments: list[str] | None = None) -> int:
 def main() -> None:
     """The entry point."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    warnings.formatwarning = lambda message, *_, **__: f"{printable(str(message))}\n"
     status = run()
     # Python flushes once more as it ends, and would complain aloud of a closed pipe.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -48,6 +48,8 @@ def correct(corrections: Mapping[str, str] | str | os.PathLike[str], model: Any 
         )
     source: Any = corrections
     if isinstance(corrections, Mapping):
+        if not all(isinstance(emotion, str) for emotion in corrections.values()):
+            raise InputError('Give one emotion for each word, as in {"sick": "joy"}.')
         source = {e: [w for w in corrections if corrections[w] == e] for e in corrections.values()}
     classes = [*base.categories, NEUTRAL]
     column = {name.casefold(): c for c, name in enumerate(classes)}

@@ -231,6 +231,11 @@ def _read_table(path: Path) -> Lexicon:
                     "perhaps a weight of 0 or more. Correct or delete that line."
                 )
             lexicon.setdefault(emotion, []).append((word, weight))
+    if len(lexicon) == len(rows) > 3 and all(len(cells) == 2 for _, cells in rows):
+        raise InputError(
+            f"{path} may hold a word and its emotion in each row, or an emotion's words in each "
+            "column. Give it a row per word, under the header word,emotion."
+        )
     return lexicon
 
 

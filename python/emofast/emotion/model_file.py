@@ -114,9 +114,9 @@ def _is_sound(model: Model) -> bool:
         and table.spellings.decode().endswith("\0")
         and table.negation.shape == (width, width)
         and table.roles.shape == (n,)
-        and effects.shape[1:] == (4,)
+        and effects.shape[1:] == (5,)
         and table.roles.max() < len(effects) <= 256
-        and ((effects >= 0) & (effects <= [100, 100, 1, 1])).all()
+        and ((effects >= 0) & (effects <= [100, 100, 1, 1, 100])).all()
         and table.steps.shape[1:] == (3,)
         and ((table.steps >= 0) & (table.steps < n)).all()
         and (table.steps[:, 0] < table.steps[:, 2]).all()

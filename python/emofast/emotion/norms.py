@@ -79,7 +79,8 @@ def _find_columns(path: Path, rows: list[Row]) -> tuple[list[int], list[Row]]:
 def _on_anew_scale(where: str, points: Array) -> Array:
     least, most = points.min(), points.max()
     for low, high in _SCALES:
-        if low <= least and most <= high:
+        # So many words would reach further on a scale that ended at 9.
+        if low <= least and most <= high and not (high == 9 and most <= 7 and len(points) >= 100):
             return np.asarray(1 + 8 * (points - low) / (high - low))
     raise InputError(
         f"{where}: the values run from {least:g} to {most:g}. Bring them to a scale "

@@ -16,20 +16,25 @@ class Role(IntEnum):
     CLAUSE_END = 5
     SENTENCE_END = 6
     CONTRAST = 7
+    CONCESSION = 8
+    EMOJI = 9
 
 
 # Per role: the weight of the next word; how many words it negates; whether a negation under way
-# goes on; and the weight left to its sentence so far, where 0 just starts a new sentence.
+# goes on; the weight left to its sentence so far, where 0 just starts a new sentence; and the weight
+# of the rest of its clause, where 0 leaves that as it is.
 EFFECTS = np.array(
     [
-        [1.0, 0, 1, 1.0],
-        [1.0, 0, 1, 1.0],
-        [1.0, 4, 0, 1.0],
-        [1.3, 0, 1, 1.0],
-        [0.7, 0, 1, 1.0],
-        [1.0, 0, 0, 1.0],
-        [1.0, 0, 0, 0.0],
-        [1.0, 0, 0, 0.45],
+        [1.0, 0, 1, 1.0, 0.0],  # WORD
+        [1.0, 0, 1, 1.0, 0.0],  # UNFINISHED_PHRASE
+        [1.0, 4, 0, 1.0, 0.0],  # NEGATOR
+        [1.3, 0, 1, 1.0, 0.0],  # STRONGER
+        [0.7, 0, 1, 1.0, 0.0],  # WEAKER
+        [1.0, 0, 0, 1.0, 1.0],  # CLAUSE_END
+        [1.0, 0, 0, 0.0, 1.0],  # SENTENCE_END
+        [1.0, 0, 0, 0.5, 1.0],  # CONTRAST
+        [1.0, 0, 0, 1.0, 0.4],  # CONCESSION
+        [1.0, 0, 0, 1.0, 0.0],  # EMOJI
     ],
     np.float32,
 )

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -117,6 +117,8 @@ def as_column(texts: Iterable[Any]) -> list[Any] | pa.ChunkedArray:
         return pa.chunked_array([texts])
     if hasattr(type(texts), "columns"):
         raise TypeError("Got a data frame; pass one of its columns, or use emofast.score_frame.")
+    if isinstance(texts, Mapping):
+        raise TypeError("Got a mapping; pass the texts themselves, such as its values().")
     dtype = getattr(texts, "dtype", None)
     holds_objects = isinstance(dtype, np.dtype) or getattr(dtype, "storage", None) == "python"
     if hasattr(texts, "__arrow_c_stream__") and not holds_objects:

@@ -14,7 +14,7 @@ from emofast._kernels.jit.simd import lanes, load, store, where, zeros
 # The columns of a model's table and of its rules; see emofast/emotion/table.py and rules.py.
 _NORMS = 3
 _NORM_WEIGHT, _ENGLISH, _KNOWN, _LENGTH, _SCORES = range(_NORMS, 8)
-_BOOST, _NEGATES, _KEEPS, _DAMPS = range(4)
+_BOOST, _NEGATES, _KEEPS, _DAMPS, _LEVEL = range(5)
 _UNFINISHED_PHRASE = 1
 _LEAST_ENGLISH, _NEUTRAL_LEAD = -1, 4
 
@@ -42,7 +42,7 @@ def weigh_words(
     word, role, weight = pointer(ids), pointer(roles), pointer(weights)
     at = 0
     for end in ends:
-        sentence, boost, negated = at, _ONE, 0
+        sentence, boost, level, negated = at, _ONE, _ONE, 0
         while at < end:
             here, entry = at, word[at]
             at += 1
@@ -57,9 +57,9 @@ def weigh_words(
 
             effect = pointer(effects) + role[word[here]] * effects.shape[1]
             keeps, damps = int(effect[_KEEPS]), effect[_DAMPS]
-            weight[here] = -boost if negated * keeps else boost
+            weight[here] = -boost * level if negated * keeps else boost * level
             negated = (negated - (negated > 0)) * keeps + int(effect[_NEGATES])
-            boost = effect[_BOOST]
+            boost, level = effect[_BOOST], effect[_LEVEL] if effect[_LEVEL] else level
             if 0 < damps < 1:
                 for before in range(sentence, here):
                     weight[before] *= damps

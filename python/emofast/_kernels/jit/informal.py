@@ -11,9 +11,13 @@ from emofast._kernels.jit.memory import Pointer
 UNKNOWN_WORD, NO_WORD = 0, 1
 LONGEST_RESPELT = 64
 
-AT_SIGN, HYPHEN, _DOT, _SLASH, _UNDERSCORE, SPACE, _APOSTROPHE, _S = b"@-./_ 's"
+AT_SIGN, HYPHEN, _DOT, _SLASH, _UNDERSCORE, SPACE, _APOSTROPHE, _S, _COMMA = b"@-./_ 's,"
 _JOINS = tuple(b".@-_+")
 _SCHEME, _WWW, _FORUM, _USER = map(spelt, ["://", "www.", "r/", "u/"])
+_VERBS, _OF = (
+    tuple(map(spelt, [" is ", " was ", " has ", " said", " and i ", "'s "])),
+    spelt(" of "),
+)
 _DOMAINS = tuple((spelt(d), len(d)) for d in ["com", "org", "net", "edu", "gov", "io", "co.uk"])
 
 
@@ -58,22 +62,33 @@ def skip_address(text: Text, at: int) -> int:
 
 
 @inner
-def skip_handle(text: Text, at: int) -> int:
-    while is_alnum(peek(text, at)) or peek(text, at) == _UNDERSCORE:
+def skip_handle(text: Text, start: int) -> int:
+    at = start
+    while True:
+        byte = peek(text, at)
+        joins = byte in (HYPHEN, _DOT) and at > start and is_lower(peek(text, at + 1))
+        if not (is_alnum(byte) or byte == _UNDERSCORE or joins):
+            return at
         at += 1
-    return at
 
 
 @inner
 def is_written_as_name(text: Text, start: int) -> bool:
-    """A capitalised word after one in lower case."""
-    capitalised = is_upper(peek(text, start)) and is_lower(peek(text, start + 1))
-    if not capitalised or peek(text, start - 1) != SPACE:
+    """A capitalised word that does something, or that follows a comma or a word in lower case."""
+    if not (is_upper(peek(text, start)) and is_lower(peek(text, start + 1))):
         return False
-    before = start - 2
+    after, before = start + 1, start - 2
+    while is_lower(peek(text, after)):
+        after += 1
+    for verb in _VERBS:
+        if has(text, after, verb):
+            return True
+    if peek(text, start - 1) != SPACE or has(text, start - 4, _OF):
+        return False
     while is_lower(peek(text, before)):
         before -= 1
-    return before < start - 2 and not is_upper(peek(text, before))
+    follows_lower_case = before < start - 2 and not is_upper(peek(text, before))
+    return follows_lower_case or peek(text, start - 2) == _COMMA
 
 
 @inner

@@ -62,7 +62,11 @@ def with_corpus_words(table: Table, shards: Shards) -> Table:
 def learnable_terms(table: Table, shards: Shards) -> Terms:
     """Not the words of the grammar, nor those for who someone is, which have no length."""
     values = table.values
-    learnable = (values[:, LENGTH] > 0) & (values[:, KNOWN] > 0) & (table.roles == Role.WORD)
+    learnable = (
+        (values[:, LENGTH] > 0)
+        & (values[:, KNOWN] > 0)
+        & np.isin(table.roles, [Role.WORD, Role.EMOJI])
+    )
     term_of = np.where(learnable, np.arange(len(table)), -1).astype(np.int32)
     return choose_terms(shards, table, term_of, least_count=2)
 

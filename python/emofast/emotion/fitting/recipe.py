@@ -20,7 +20,7 @@ from emofast.emotion.table import KNOWN, LENGTH, NORM_WEIGHT, NORMS, SCORES, Tab
 from emofast.errors import InputError
 
 _SENTIMENTS = {"positive", "negative"}
-_MOST_TOP_WORDS = 500
+_MOST_TOP_WORDS, _CLEAR_LEAD = 500, 0.1
 _BUILTIN_LIST_SIZE = 200
 _FARTHEST = 16.0  # beyond any two points on scales of 1 to 9
 
@@ -84,9 +84,10 @@ def _top_words(model: Model, terms: Terms) -> dict[str, list[str]]:
     top = {}
     for emotion, parts in model.groups.items():
         own = np.isin([*model.categories, NEUTRAL], parts)
-        lead = (scores[:, own].max(axis=1) - scores[:, ~own].max(axis=1)) * use
-        order = np.argsort(-lead, kind="stable")[:_MOST_TOP_WORDS]
-        top[emotion] = [table.entries[entry] for entry in ids[order[lead[order] > 0]]]
+        lead = scores[:, own].max(axis=1) - scores[:, ~own].max(axis=1)
+        clear = np.flatnonzero(lead > _CLEAR_LEAD * lead.max(initial=0))
+        order = np.argsort(-(lead * use)[clear], kind="stable")[:_MOST_TOP_WORDS]
+        top[emotion] = [table.entries[entry] for entry in ids[clear[order]]]
     return top
 
 

@@ -50,7 +50,8 @@ def _spread(grades: Array, is_plain: Array) -> Array:
     ids, vectors = _word_vectors()
     is_seed = grades[ids].any(axis=1)
     known = np.append(
-        np.flatnonzero(is_seed)[:_MOST_SEEDS], np.flatnonzero(~is_seed & is_plain[ids])[:_BACKGROUND_WORDS]
+        np.flatnonzero(is_seed)[:_MOST_SEEDS],
+        np.flatnonzero(~is_seed & is_plain[ids])[:_BACKGROUND_WORDS],
     )
 
     def similarity(block: Array) -> Array:
@@ -70,7 +71,9 @@ def _word_scores(grades: Array, is_plain: Array) -> Array:
     """The grades and their spread. A common, plain word has many senses, so it counts for less."""
     ids, _ = _word_vectors()
     ranks = np.arange(len(ids))[:, np.newaxis]
-    scores = _SEED_SCORE * grades + _SPREAD_SCORE * np.maximum(_spread(grades, is_plain) - _LEAST_SPREAD, 0)
+    scores = _SEED_SCORE * grades + _SPREAD_SCORE * np.maximum(
+        _spread(grades, is_plain) - _LEAST_SPREAD, 0
+    )
     scores[ids] *= np.where(is_plain[ids, np.newaxis], (ranks + 50) / (ranks + _COMMON_WORDS), 1)
     return scores
 
@@ -104,7 +107,9 @@ def with_lexicon(base: Table, lexicon: Lexicon) -> Table:
     np.maximum.at(by_stem, families[seeds], grades[seeds])
     related = _SAME_STEM * by_stem[families] * is_scored[:, np.newaxis]
     related[seeds] = grades[seeds]
-    values[:, SCORES:-1] = _word_scores(related, table.values[:, SCORES:-1].max(axis=1) < _PLAIN_SCORE)
+    values[:, SCORES:-1] = _word_scores(
+        related, table.values[:, SCORES:-1].max(axis=1) < _PLAIN_SCORE
+    )
 
     is_foreign = np.mean((values[seeds, ENGLISH] < 0) & (values[seeds, KNOWN] == 0)) > 0.5
     values[seeds, ENGLISH] = np.maximum(values[seeds, ENGLISH], 1)
