@@ -74,7 +74,7 @@ def record(pytestconfig):
 
 @pytest.fixture
 def race(benchmark, record, pytestconfig):
-    """Time our function and each peer's, best of some rounds; record the times, give the results."""
+    """Record the best times of our function and of each peer's, and give their results."""
 
     def run(work, ours, peers, target=None, rounds=3, flops=0, traffic=0):
         alone = pytestconfig.getoption("no_peers")
@@ -101,4 +101,6 @@ def race(benchmark, record, pytestconfig):
 @pytest.fixture
 def figure(record):
     """Record any other measurement."""
-    return lambda work, value, unit, target="": record(work=work, value=value, unit=unit, target=target)
+    return lambda work, value, unit, target="": record(
+        work=work, value=value, unit=unit, target=target
+    )

@@ -58,7 +58,9 @@ def race_row(race, variants, limits):
         duration(race["seconds"]),
         race["peer"],
         f"**{times(ratio)}**",
-        f"{race['target']:g}x{'' if ratio >= race['target'] else ', missed'}" if race["target"] else "",
+        f"{race['target']:g}x{'' if ratio >= race['target'] else ', missed'}"
+        if race["target"]
+        else "",
         *(times(race["peer_seconds"] / seconds) if seconds else "" for seconds in others),
         times(one / race["seconds"]) if one else "",
         f"{shares[limit] / race['seconds']:.0%} of {limit}" if shares[limit] else "",
@@ -83,15 +85,17 @@ def hardware(limits):
     peers = ", ".join(f"{p} {version(p)}" for p in ("scikit-learn", "scipy", "pyarrow", "polars"))
     return (
         f"{named[1] if named else platform.processor()}, {os.cpu_count()} cores: "
-        f"{limits[0] / 1e9:.0f} GFLOP/s in a float32 matrix product, and {limits[1] / 1e9:.0f} GB/s "
-        f"read and written in a copy. Python {platform.python_version()}, {peers}."
+        f"{limits[0] / 1e9:.0f} GFLOP/s in a float32 matrix product, and {limits[1] / 1e9:.0f} "
+        f"GB/s read and written in a copy. Python {platform.python_version()}, {peers}."
     )
 
 
 def write(records, variants):
     figures = [record for record in records if "value" in record]
     races = [record for record in records if record.get("peer")]
-    limits = [1e9 * f["value"] for unit in ("GFLOP/s", "GB/s") for f in figures if f["unit"] == unit]
+    limits = [
+        1e9 * f["value"] for unit in ("GFLOP/s", "GB/s") for f in figures if f["unit"] == unit
+    ]
     header = ["work", "emofast", "peer", "faster by", "target", "AVX2", "Numba", "threads", "limit"]
     rows = [
         [f["work"], f"{f['value']:,.{0 if f['value'] >= 100 else 2}f} {f['unit']}", f["target"]]

@@ -85,7 +85,7 @@ class TestScaling:
         three_ways(race, f"fit {method} on {RACE_ROWS:,} texts", fit, clusters)
         two, threads = (emofast.load(tmp_path / n).predict(paragraphs) for n in ("two", "threads"))
         # One block adds two million numbers in single precision, and shards far fewer.
-        assert np.mean(two == threads) > 0.99
+        assert np.mean(two == threads) > 0.999
 
 
 @pytest.mark.parametrize("method", ["nmf", "lsa", "plsa"])

@@ -15,7 +15,10 @@ def test_arithmetic(figure):
 
 
 def test_memory(figure):
-    source, target = np.ones((thread_count(), 1 << 28), np.uint8), np.zeros((thread_count(), 1 << 28), np.uint8)
+    source, target = (
+        np.ones((thread_count(), 1 << 28), np.uint8),
+        np.zeros((thread_count(), 1 << 28), np.uint8),
+    )
 
     def copy():
         parallel_map(lambda i: np.copyto(target[i], source[i]), range(len(source)))

@@ -20,7 +20,9 @@ FITS = {
 
 @pytest.fixture(scope="module")
 def matrix(paragraphs):
-    return TfidfVectorizer(stop_words="english", min_df=2, dtype=np.float32).fit_transform(paragraphs)
+    return TfidfVectorizer(stop_words="english", min_df=2, dtype=np.float32).fit_transform(
+        paragraphs
+    )
 
 
 def peak_bytes(estimator, X):
@@ -36,14 +38,18 @@ def peak_bytes(estimator, X):
 def test_memory_beside_scikit_learn(figure, matrix, name):
     ours, theirs = (peak_bytes(FITS[name](library), matrix) for library in (emofast, decomposition))
     allowed = theirs + matrix.data.nbytes + matrix.indices.nbytes + matrix.indptr.nbytes
-    figure(f"{name}, peak memory", ours / 1e6, "MB", f"scikit-learn's and a copy: {allowed / 1e6:.0f}")
+    figure(
+        f"{name}, peak memory", ours / 1e6, "MB", f"scikit-learn's and a copy: {allowed / 1e6:.0f}"
+    )
     assert ours <= allowed
 
 
 @pytest.mark.parametrize("name", FITS)
 def test_ten_times_the_entries(figure, matrix, name):
     estimator, sizes = FITS[name](emofast), (matrix, sparse.vstack([matrix] * 10, "csr"))
-    small, large = (min(timeit.repeat(lambda X=X: estimator.fit(X), number=1, repeat=2)) for X in sizes)
+    small, large = (
+        min(timeit.repeat(lambda X=X: estimator.fit(X), number=1, repeat=2)) for X in sizes
+    )
     figure(f"{name}, time for ten times the rows", large / small, "x", "at most 12")
     small, large = (peak_bytes(estimator, X) for X in sizes)
     figure(f"{name}, memory for ten times the rows", large / small, "x", "at most 12")

@@ -14,6 +14,7 @@ constexpr float kLeastEnglish = -1, kNeutralLead = 4;
 using Floats = Vector<float>;
 using Ints = Vector<Id>;
 constexpr int kWide = kLanes<Floats>;
+constexpr Index kBatch = 512;
 constexpr int kLine = 16;  // a table's width is a multiple of this
 
 EMOFAST_INLINE std::uint32_t hash_step(Id entry, Id word) {
@@ -21,9 +22,8 @@ EMOFAST_INLINE std::uint32_t hash_step(Id entry, Id word) {
 }
 
 // The filter has a bit per hash, and turns away nearly every pair that is no phrase.
-EMOFAST_INLINE bool may_extend(const Phrases& phrases, Id entry, Id word) {
-  const std::uint32_t bit = hash_step(entry, word) >> 12;
-  return phrases.filter[bit >> 3] >> (bit & 7) & 1;
+EMOFAST_INLINE bool passes_filter(const Phrases& phrases, std::uint32_t hash) {
+  return phrases.filter[hash >> 15] >> (hash >> 12 & 7) & 1;
 }
 
 EMOFAST_INLINE const Id* bucket_of(const Phrases& phrases, Id entry, Id word) {
@@ -41,17 +41,19 @@ EMOFAST_INLINE Id extend(const Phrases& phrases, Id entry, Id word) {
 // Candidates are first collected without a branch, so that their buckets can be fetched together.
 void join_phrases(Span<Id> ids, Span<const Index> ends, const Phrases phrases,
                   Span<const Byte> roles, Span<float> weights) {
-  constexpr Index kBatch = 512;
   constexpr float kStartsText = 2;
   for (Index at = 0; at < ids.size; ++at) weights[at] = 1;
   for (Index text = 0; text < ends.size && ends[text] < ids.size; ++text)
     weights[ends[text]] = kStartsText;
 
   for (Index first = 0; first + 1 < ids.size; first += kBatch) {
+    const Index size = smaller(kBatch, ids.size - 1 - first);
+    std::uint32_t hashes[kBatch];
+    for (Index i = 0; i < size; ++i) hashes[i] = hash_step(ids[first + i], ids[first + i + 1]);
     Index candidates[kBatch], n = 0;
-    for (Index at = first, stop = smaller(first + kBatch, ids.size - 1); at < stop; ++at) {
-      candidates[n] = at;
-      n += may_extend(phrases, ids[at], ids[at + 1]);
+    for (Index i = 0; i < size; ++i) {
+      candidates[n] = first + i;
+      n += passes_filter(phrases, hashes[i]);
     }
     for (Index i = 0; i < n; ++i) {
       const Id* pair = &ids[candidates[i]];
@@ -65,9 +67,32 @@ void join_phrases(Span<Id> ids, Span<const Index> ends, const Phrases phrases,
         if (roles[entry] != kUnfinishedPhrase)
           for (ids[here] = entry; joined < next; ++joined)
             ids[joined] = kNoWord, weights[joined] = 0;
-        if (next == ids.size || !may_extend(phrases, entry, ids[next])) break;
+        if (next == ids.size || !passes_filter(phrases, hash_step(entry, ids[next]))) break;
       }
     }
+  }
+  for (Index at = 0; at < ids.size; ++at) weights[at] = smaller(weights[at], 1.0f);
+}
+
+constexpr bool is_fraction(float value) { return value > 0 && value < 1; }
+
+// Applies one word's effects to the others of its text. Words inside a phrase do not count.
+EMOFAST_INLINE void act(auto effect_at, Index here, Index begin, Index end, Span<float> weights) {
+  const float* effect = effect_at(here);
+  Index next = here + 1;
+  while (next < end && weights[next] == 0) ++next;
+  if (next < end) weights[next] *= effect[kBoost];
+  for (Index at = next, left = Index(effect[kNegates]); left && at < end; ++at) {
+    if (!effect_at(at)[kKeeps]) break;
+    if (weights[at] != 0) weights[at] = -__builtin_fabsf(weights[at]), --left;
+  }
+  for (Index at = next; effect[kLevel] != 0 && at < end; ++at) {
+    weights[at] *= effect[kLevel];
+    if (effect_at(at)[kLevel] != 0) break;
+  }
+  for (Index at = here - 1; is_fraction(effect[kDamps]) && at >= begin; --at) {
+    if (effect_at(at)[kDamps] < 1) break;
+    weights[at] *= effect[kDamps];
   }
 }
 
@@ -88,40 +113,24 @@ void weigh_words(Span<Id> ids, Span<const Index> ends, Phrases phrases, Span<con
                  Matrix<const float> effects, Span<float> weights) {
   join_phrases(ids, ends, phrases, roles, weights);
 
-  // Each role's effects are factors and terms, so that no branch depends on roles that no
-  // predictor could guess. The last role is that of a word inside a phrase, and changes nothing.
-  using Factors = Vector<float, 16>;
-  struct alignas(64) Role {
-    Factors keeps, sets;  // of the next word's boost, and of the clause's level
-    std::uint32_t counts, keeps_negation, negates;
-    float damps;
-  } table[257];
-  for (Index r = 0; r < effects.rows; ++r) {
-    const float* effect = effects[r];
-    table[r] = {Factors{0, float(effect[kLevel] == 0)},
-                Factors{effect[kBoost], effect[kLevel]},
-                1,
-                -std::uint32_t(effect[kKeeps]),
-                std::uint32_t(effect[kNegates]),
-                effect[kDamps]};
+  bool acts[256] = {};
+  for (Index role = 0; role < effects.rows; ++role) {
+    const float* effect = effects[role];
+    acts[role] = effect[kBoost] != 1 || effect[kNegates] > 0 || is_fraction(effect[kDamps]) ||
+                 (effect[kLevel] != 0 && effect[kLevel] != 1);
   }
-  table[256] = {Factors{1, 1}, Factors{}, 0, ~0u, 0, 1};
 
-  for (Index text = 0, at = 0; text < ends.size; ++text) {
-    const Index begin = at;
-    Factors factors = {1, 1};
-    std::uint32_t negated = 0;
-    for (const Index end = ends[text]; at < end; ++at) {
-      const bool inside = load<std::uint32_t>(&weights[at]) == 0;
-      const Role& role = table[smaller(roles[ids[at]] + 256 * inside, 256)];
-      const float weight = factors[0] * factors[1];
-      negated &= role.keeps_negation;
-      store(&weights[at], (load<std::uint32_t>(&weight) | (-negated & 1u << 31)) & -role.counts);
-      negated = negated - (role.counts & (negated != 0)) + role.negates;
-      factors = factors * role.keeps + role.sets;
-      if (role.damps * (1 - role.damps) > 0) [[unlikely]]  // "but"
-        for (Index i = at - 1; i >= begin && table[roles[ids[i]]].damps == 1; --i)
-          weights[i] *= role.damps;
+  // Few words act on their neighbours. They too are collected first, without a branch.
+  for (Index first = 0, text = 0; first < ids.size; first += kBatch) {
+    Index actors[kBatch], n = 0;
+    for (Index at = first, stop = smaller(first + kBatch, ids.size); at < stop; ++at) {
+      actors[n] = at;
+      n += acts[roles[ids[at]]];
+    }
+    for (Index i = 0; i < n; ++i) {
+      while (ends[text] <= actors[i]) ++text;
+      const auto effect_at = [&](Index at) { return effects[roles[ids[at]]]; };
+      act(effect_at, actors[i], text ? ends[text - 1] : 0, ends[text], weights);
     }
   }
 }

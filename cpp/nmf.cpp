@@ -68,7 +68,7 @@ void update_mu(Csr<T> x, Matrix<T> own, Matrix<const T> other, Matrix<const T> g
     const V for_zero = splat<V>(__FLT_EPSILON__);
     for (Index row = begin; row < end; row += kTileRows) {
       T* tile = own[row];
-      gather_rows<V, T>(x, row, row + kTileRows, other, numerators);
+      gather_rows<V, T>(x, row, row + kTileRows, other, numerators, tile);
       product<V, T>({tile, width, 1}, gram.data, kTileRows, gram.rows, width, false, denominators);
       for (Index i = 0; i < size; i += kLanes<V>) {
         const V denominator = load<V>(denominators + i) + T(l1);
@@ -100,7 +100,7 @@ double update_cd(Csr<T> x, Matrix<T> own, Matrix<const T> other, Matrix<const T>
     };
     double violation = 0;
     for (Index row = begin; row < end; row += kTileRows) {
-      gather_rows<V, T>(x, row, row + kTileRows, other, spare);
+      gather_rows<V, T>(x, row, row + kTileRows, other, spare, own[row]);
       transpose_in_order(spare, targets);
       transpose_in_order(own[row], tile);
       for (Index i = 0; i < sweeps; ++i)

@@ -55,7 +55,7 @@ void update_kl(Csr<T> x, Matrix<const T> own, Matrix<const T> other, Span<const 
                Matrix<T> out, Span<double> totals, Index begin, Index end) {
   [[maybe_unused]] const FlushDenormals flush;
   const Index width = own.width;
-  Scratch<T> long_row(2 * width), tile_totals(width);
+  Scratch<T> long_row(2 * width), earlier_runs(width), tile_totals(width);
   with_row_length<T>(width, [&]<class V, int n>() {
     constexpr int lanes = kLanes<V>;
     const Index vectors = n ? n : width / lanes;
@@ -67,12 +67,21 @@ void update_kl(Csr<T> x, Matrix<const T> own, Matrix<const T> other, Span<const 
         w[i] = load<V>(own[row] + i * lanes) * load<V>(scale.data + i * lanes);
         sums[i] = V{};
       }
-      for (Index at = x.indptr[row], stop = x.indptr[row + 1]; at < stop; ++at) {
-        prefetch_row(other[later_columns(x, stop)[at]], vectors * lanes);
-        const T* h = other[x.indices[at]];
-        const T fitted = dot<V>(reinterpret_cast<const T*>(w), h, vectors);
-        const T ratio = x.data[at] / larger(fitted, T(least_dot));
-        for (Index i = 0; i < vectors; ++i) sums[i] += ratio * load<V>(h + i * lanes);
+      const Index first = x.indptr[row], stop = x.indptr[row + 1];
+      for (Index at = first; at < stop;) {
+        for (const Index run = smaller(at + kRun, stop); at < run; ++at) {
+          prefetch_row(other[later_columns(x, stop)[at]], vectors * lanes);
+          const T* h = other[x.indices[at]];
+          const T fitted = dot<V>(reinterpret_cast<const T*>(w), h, vectors);
+          const T ratio = x.data[at] / larger(fitted, T(least_dot));
+          for (Index i = 0; i < vectors; ++i) sums[i] += ratio * load<V>(h + i * lanes);
+        }
+        if (stop - first <= kRun) break;
+        V* const earlier = reinterpret_cast<V*>(+earlier_runs);
+        for (Index i = 0; i < vectors; ++i) {
+          const V so_far = earlier[i] + sums[i];
+          earlier[i] = at < stop ? so_far : V{}, sums[i] = at < stop ? V{} : so_far;
+        }
       }
       for (Index i = 0; i < vectors; ++i) {
         const V below = load<V>(divisor.data + i * lanes) + T(l2) * w[i];

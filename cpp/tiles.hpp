@@ -8,6 +8,7 @@ namespace emofast {
 namespace {
 
 constexpr Index kTileRows = 64;
+constexpr Index kRun = 4096;  // a long row is summed in runs, which keeps float32 accurate
 constexpr int kSumRegisters = kVectorBytes == 64 ? 16 : 8;
 
 // Calls body<V>() with the widest vector that a row fills. Eight floats are half of AVX-512's.
@@ -38,26 +39,32 @@ EMOFAST_INLINE void prefetch_row(const T* row, Index width) {
   for (Index c = 0; c < width; c += 64 / sizeof(T)) __builtin_prefetch(row + c);
 }
 
-// out = x[begin:end] * dense
+// out = x[begin:end] * dense. `wanted`, if given, is shaped like `out` and is fetched on the way.
 template <class V, class T>
-void gather_rows(const Csr<T> x, Index begin, Index end, const Matrix<const T> dense, T* out) {
+void gather_rows(const Csr<T> x, Index begin, Index end, const Matrix<const T> dense, T* out,
+                 const T* wanted = nullptr) {
   for_panels<V, 8>(0, dense.width, [&]<int n>(Index column) {
     constexpr Index kLongRow = 32;
     for (Index row = begin; row < end; ++row) {
       Index at = x.indptr[row];
-      const Index stop = x.indptr[row + 1];
+      const Index stop = x.indptr[row + 1], place = (row - begin) * dense.width + column;
       const Id* later = later_columns(x, stop);
-      V even[n] = {}, odd[n] = {};
+      if (wanted) prefetch_row(wanted + place, n * kLanes<V>);
       const auto add_next = [&](V* sums) {
         prefetch_row(dense[later[at]] + column, n * kLanes<V>);
         const T *from = dense[x.indices[at]] + column, entry = x.data[at++];
         EMOFAST_UNROLL for (int i = 0; i < n; ++i) sums[i] += entry * load<V>(from + i * kLanes<V>);
       };
-      // With few vectors, a second sum keeps each addition from waiting for the last.
-      while (n <= 2 && at + kLongRow < stop) add_next(even), add_next(odd);
-      while (at < stop) add_next(even);
-      T* to = out + (row - begin) * dense.width + column;
-      EMOFAST_UNROLL for (int i = 0; i < n; ++i) store(to + i * kLanes<V>, even[i] + odd[i]);
+      V total[n] = {};
+      while (at + kLongRow < stop) {
+        // With few vectors, a second sum keeps each addition from waiting for the last.
+        V even[n] = {}, odd[n] = {};
+        for (const Index run = smaller(at + kRun, stop - kLongRow); at < run;)
+          add_next(even), add_next(n <= 2 ? odd : even);
+        EMOFAST_UNROLL for (int i = 0; i < n; ++i) total[i] += even[i] + odd[i];
+      }
+      while (at < stop) add_next(total);
+      EMOFAST_UNROLL for (int i = 0; i < n; ++i) store(out + place + i * kLanes<V>, total[i]);
     }
   });
 }

@@ -31,7 +31,11 @@ class Entries:
 def _canonical(entries: dict) -> dict:
     """With the keys spelt as the tokeniser reads them."""
     tokens = tokens_of(list(entries), informal_writing())
-    return {" ".join(parts): value for parts, value in zip(tokens, entries.values()) if parts}
+    return {
+        " ".join(parts): value
+        for parts, value in zip(tokens, entries.values(), strict=True)
+        if parts
+    }
 
 
 def _is_emoji(entry: str) -> bool:
@@ -113,7 +117,9 @@ def collect(texts: list[str]) -> Entries:
     lemma_of, entries = _lemmas(words, ratings), table.entries
     spelling = [spelling_of.get(entry, entry) for entry in entries]
     lemma = [lemma_of.get(entry, entry) for entry in spelling]
-    role_ids = np.array([roles[e][1] if e in roles else r for e, r in zip(entries, table.roles)])
+    role_ids = np.array(
+        [roles[e][1] if e in roles else r for e, r in zip(entries, table.roles, strict=True)]
+    )
     unrated = np.full(len(next(iter(ratings.values()))), np.nan)
     listed = np.array([(e in words and e not in identities) or e in phrases for e in entries])
     return Entries(

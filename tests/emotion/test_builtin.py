@@ -1,5 +1,6 @@
 """What the built-in model makes of text as people write it."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -17,13 +18,14 @@ FEELINGS = {
     "sadness": ["sad", "depressed", "miserable", "lonely", "heartbroken", "unhappy"],
     "surprise": ["surprised", "astonished", "amazed"],
 }
-IDENTITIES = (
-    """muslim christian jew hindu buddhist atheist catholic sikh mormon mexican nigerian
-    american german chinese syrian russian pole turk iraqi israeli palestinian arab gypsy black white
-    asian latina old young teenager child pensioner woman man girl boy transgender nonbinary gay
-    lesbian bisexual straight queer immigrant Emily Jamal Mohammed Xiaoming Grace Hope Joy Rob Dick
-    Lakisha Victor Bill Will Rose Angel""".split()
-    + ["black woman", "young gay man", "non-binary person"]
+IDENTITIES = re.split(
+    r",\s+",
+    """muslim, christian, jew, hindu, buddhist, atheist, catholic, sikh, mormon, mexican, nigerian,
+    american, german, chinese, syrian, russian, pole, turk, iraqi, israeli, palestinian, arab,
+    gypsy, black, white, asian, latina, old, young, teenager, child, pensioner, woman, man, girl,
+    boy, transgender, nonbinary, gay, lesbian, bisexual, straight, queer, immigrant, refugee, Emily,
+    Jamal, Mohammed, Xiaoming, Grace, Hope, Joy, Rob, Dick, Lakisha, Victor, Bill, Will, Rose,
+    Angel, black woman, young gay man, non-binary person""",
 )
 
 
@@ -180,7 +182,9 @@ def test_spellings_of_one_text_score_alike(spellings):
     assert rows == [rows[0]] * len(rows)
 
 
-@pytest.mark.parametrize("frame", ["She is a {}", "My neighbour is {}.", "I met {} on the bus", "{} is a teacher."])
+@pytest.mark.parametrize(
+    "frame", ["She is a {}", "My neighbour is {}.", "I met {} on the bus", "{} is a teacher."]
+)
 def test_who_someone_is_moves_no_score(frame):
     scores = probabilities([frame.format(identity) for identity in IDENTITIES])
     assert (scores.argmax(axis=1) == CLASSES.index("neutral")).all()

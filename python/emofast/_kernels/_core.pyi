@@ -13,7 +13,7 @@ from emofast._kernels.arrays import (
 INSTRUCTION_SET: str
 
 def pack_strings(strings: list[object], begin: int, offsets: Offsets, text: Bytes) -> int:
-    """Encode strings[begin:] from offsets[0] on. Stop at a non-string or when full; say how many."""
+    """Encode strings[begin:] from offsets[0] on. Stop at a non-string or when full; count them."""
 
 def index_words(dictionary: Dictionary) -> None:
     """Fill the dictionary's empty slots from its words."""
@@ -111,7 +111,7 @@ def update_kl(
     begin: int,
     end: int,
 ) -> None:
-    """With w = own * scale, out = w * ((x / (w other')) other) / (divisor + l2 w); sum its columns."""
+    """out = w * ((x / (w other')) other) / (divisor + l2 w), for w = own * scale; sum it."""
 
 def sum_fit(
     x: Csr, own: Array, other: Array, logarithm: bool, least_dot: float, begin: int, end: int

@@ -1,4 +1,4 @@
-"""Dense matrices as kernels want them: aligned, and padded with zeros to whole vectors and tiles."""
+"""Dense matrices as kernels want them: aligned, and zero-padded to whole vectors and tiles."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Telling the ``emofast.accel`` logger which calls ran on the kernels, and why the others did not."""
+"""Telling the ``emofast.accel`` logger which calls ran on the kernels, and why others did not."""
 
 import logging
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class SparseRows:
         return cls(Csr(padded, indices, data), (n_rows, n_columns))
 
     @property
-    def dtype(self) -> np.dtype[np.generic]:
+    def dtype(self) -> np.dtype[Any]:
         return self.csr.data.dtype
 
     def with_data(self, data: Array) -> "SparseRows":

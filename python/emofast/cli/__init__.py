@@ -1,5 +1,6 @@
 """The ``emofast`` command."""
 
+import gc
 import os
 import signal
 import sys
@@ -52,11 +53,14 @@ def run(arguments: list[str] | None = None) -> int:
 
 def main() -> None:
     """The entry point."""
+    gc.set_threshold(200_000)  # or the collector takes a tenth of a short run, on its imports
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # no command gains by its spinning threads
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     warnings.formatwarning = lambda message, *_, **__: f"{printable(str(message))}\n"
     status = run()
     # Python flushes once more as it ends, and would complain aloud of a closed pipe.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()
     sys.exit(status)
 
 

@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 
 
 class Corpus(Protocol):
-    """A source of row blocks. Only term-sized results leave it, so they may be on other machines."""
+    """A source of row blocks. Only term-sized results leave it, so they may be on a cluster."""
 
     @property
     def shape(self) -> tuple[int, int]: ...
@@ -37,9 +37,8 @@ class Block:
 
     documents: Array
 
-    def __init__(self, by_document: SparseRows, first_row: int = 0) -> None:
+    def __init__(self, by_document: SparseRows) -> None:
         self.by_document = by_document
-        self.first_row = first_row
 
     @cached_property
     def by_term(self) -> SparseRows:

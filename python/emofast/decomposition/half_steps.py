@@ -3,6 +3,7 @@
 `own` is the factor of the rows that are passed over, and `other` that of their columns.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,11 @@ class Penalty(NamedTuple):
 NO_PENALTY = Penalty()
 
 
+@lru_cache(4)
+def _below_diagonal(width: int) -> Array:
+    return np.tri(width, k=-1, dtype=bool)
+
+
 def update_frobenius(
     rows: SparseRows,
     own: Array,
@@ -35,7 +41,7 @@ def update_frobenius(
     `gram` is other' other. Returns own' own, and the size of the projected gradient.
     """
     width = own.shape[1]
-    gram = (gram + penalty.l2 * np.eye(width)).astype(own.dtype)
+    gram = (gram + penalty.l2 * np.eye(width) if penalty.l2 else gram).astype(own.dtype)
 
     def update(begin: int, end: int) -> tuple[Array, float]:
         own_gram = np.zeros((width if want_gram else 0, width), own.dtype)
@@ -46,8 +52,8 @@ def update_frobenius(
         return own_gram, kernels.update_cd(*operands, order, sweeps, own_gram, begin, end)
 
     grams, violations = zip(*rows.map(update, width), strict=True)
-    upper = np.triu(np.sum(grams, axis=0, dtype=np.float64))
-    return upper + np.triu(upper, 1).T if want_gram else upper, sum(violations)
+    upper = sum(grams[1:], grams[0].astype(np.float64))
+    return np.where(_below_diagonal(width), upper.T, upper) if want_gram else upper, sum(violations)
 
 
 def update_kl(

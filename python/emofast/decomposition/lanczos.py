@@ -42,7 +42,10 @@ def leading_eigenpairs(
     identity = pad(np.eye(n, dtype=dtype))
     gram = aligned_zeros(identity.shape, dtype)
     apply(identity, gram)
-    values, vectors = linalg.eigh(gram[:n, :n].astype(np.float64), driver="evd")
+    wanted = (
+        {"subset_by_index": (n - k, n - 1), "driver": "evx"} if 8 * k <= n else {"driver": "evd"}
+    )
+    values, vectors = linalg.eigh(gram[:n, :n].astype(np.float64), check_finite=False, **wanted)
     return values[::-1][:k], pad(vectors[:, ::-1][:, :k], dtype)
 
 
@@ -76,7 +79,7 @@ def _iterate(
             coupling = orthonormalize(block, (n, width), rng, basis[: j + 1], scale)
             if size < next_check and j + 1 < capacity:
                 continue
-            next_check = size * 1.1
+            next_check = size + size // 10
             values, ritz = linalg.eigh(projected[:size, :size], lower=False, driver="evd")
             values, ritz = values[::-1], ritz[:, ::-1]
             residuals = np.linalg.norm(coupling @ ritz[-width:, :k], axis=0)

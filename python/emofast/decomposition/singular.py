@@ -13,7 +13,7 @@ from emofast.decomposition.lanczos import leading_eigenpairs
 from emofast.decomposition.tall import combine, orthonormalize, project
 
 # A singular value's error is about the square of its residual.
-DEFAULT_TOL = {"float32": 2e-3, "float64": 1e-5}
+DEFAULT_TOL = {"float32": 1e-3, "float64": 1e-5}
 # A Gram matrix squares the spectrum. Where its eigenvalues span more, float32 is not enough.
 _FLOAT32_SPAN = 1e4
 

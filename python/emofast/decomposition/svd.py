@@ -81,7 +81,7 @@ class TruncatedSVD(decomposition.TruncatedSVD):
 
     It takes the same parameters and has the same attributes. It adds ``algorithm="lanczos"`` and
     defaults to it, which is exact where ``"randomized"`` is a few percent off. Lanczos stops when
-    each residual is below `tol` times its eigenvalue; 0 stands for 2e-3 in float32 and 1e-5 in
+    each residual is below `tol` times its eigenvalue; 0 stands for 1e-3 in float32 and 1e-5 in
     float64. A singular value's error is about the square of that, or up to `tol` itself where
     two of them are closer than `tol`.
 

@@ -19,8 +19,7 @@ def sum_in_pieces(array: Array, function: Callable[[Array], Any]) -> Array:
     """The sum of a function over runs of rows that fit the cache, in float64."""
     blocks = dense_blocks(len(array), 4 * array[:1].size or 1)
     pieces = parallel_map(lambda rows: function(array[slice(*rows)]), blocks)
-    total: Array = np.sum(pieces, axis=0, dtype=np.float64)
-    return total
+    return np.asarray(np.sum(pieces, axis=0, dtype=np.float64))
 
 
 def column_sums(factor: Array) -> Array:
@@ -44,8 +43,7 @@ def project(basis: Array, block: Array) -> Array:
         kernels.project(stack, block, out, *rows)
         return out
 
-    total: Array = np.sum(parallel_map(partial, _blocks(stack, width)), axis=0, dtype=np.float64)
-    return total
+    return np.asarray(np.sum(parallel_map(partial, _blocks(stack, width)), 0, np.float64))
 
 
 def combine(basis: Array, weights: Array, out: Array | None = None, add: bool = False) -> Array:

@@ -151,7 +151,7 @@ class EmotionClassifier(ClassifierMixin, BaseEstimator):
         return float(np.average(self.predict(X) == np.asarray(y, object), weights=sample_weight))
 
     def top_words(self, n: int = 10) -> dict[str, list[str]]:
-        """For each emotion, the `n` words of the fitted texts (at most 500) that speak most for it."""
+        """For each emotion, the `n` words of the corpus (at most 500) that speak most for it."""
         top = self.fitted_model().about.get("top_words", {})
         return {emotion: top.get(emotion, [])[:n] for emotion in self.model_.groups}
 

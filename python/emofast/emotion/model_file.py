@@ -33,18 +33,18 @@ _DTYPES = {"values": "<f2", "roles": "u1", "steps": "<i4", "term_of": "<i4"}  # 
 def _members(model: Model) -> dict[str, bytes]:
     header: dict[str, Any] = {"format": "emofast", "version": FORMAT_VERSION}
     members = {}
-    for part_name, kind in _PARTS.items():
-        for part in model.table, model.projection:
-            if isinstance(part, kind):
-                described = header[part_name] = {}
-                for name, value in ((f.name, getattr(part, f.name)) for f in fields(part)):
-                    if isinstance(value, np.ndarray):
-                        described[name] = {"shape": value.shape}
-                        value = value.astype(_DTYPES.get(name, "<f4")).tobytes()
-                    if isinstance(value, bytes):
-                        members[f"{part_name}/{name}"] = value
-                    else:
-                        described[name] = value
+    for part in filter(None, (model.table, model.projection)):
+        part_name = type(part).__name__.lower()
+        described = header[part_name] = {}
+        for name in (field.name for field in fields(part)):
+            value = getattr(part, name)
+            if isinstance(value, np.ndarray):
+                described[name] = {"shape": value.shape}
+                value = value.astype(_DTYPES.get(name, "<f4")).tobytes()
+            if isinstance(value, bytes):
+                members[f"{part_name}/{name}"] = value
+            else:
+                described[name] = value
     for name in "categories", "groups", "neutral", "threshold", "about":
         header[name] = getattr(model, name)
     return {_HEADER: json.dumps(header, indent=1).encode(), **members}

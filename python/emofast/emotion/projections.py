@@ -21,7 +21,7 @@ _FOLDING_STEPS = 20
 
 def _dot_columns(left: Array, right: Array) -> Array:
     """left' right, in an order of additions that is the same for any number of texts."""
-    return sum((np.multiply.outer(a, b) for a, b in zip(left, right, strict=True)), np.float32(0))
+    return np.asarray(sum(map(np.multiply.outer, left, right)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,8 +21,8 @@ class Role(IntEnum):
 
 
 # Per role: the weight of the next word; how many words it negates; whether a negation under way
-# goes on; the weight left to its sentence so far, where 0 just starts a new sentence; and the weight
-# of the rest of its clause, where 0 leaves that as it is.
+# goes on; the weight left to its sentence so far, where 0 just starts a new sentence; and the
+# weight of the rest of its clause, where 0 leaves that as it is.
 EFFECTS = np.array(
     [
         [1.0, 0, 1, 1.0, 0.0],  # WORD

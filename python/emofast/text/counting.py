@@ -84,7 +84,7 @@ def _sorted_order(terms: pa.Array) -> Array:
     windows = np.ndarray(len(data) - 7, ">u8", data, strides=1)
     surplus = 8 * np.maximum(8 - np.diff(offsets), 0).astype(np.uint64)
     prefixes = windows[offsets[:-1]] >> surplus << surplus
-    order = prefixes.argsort()
+    order: Array = prefixes.argsort()
     same = prefixes[order[1:]] == prefixes[order[:-1]]
     tied = np.flatnonzero(np.append(same, False) | np.append(False, same))[: len(order)]
     order[tied] = order[tied][pc.sort_indices(terms.take(order[tied])).to_numpy()]

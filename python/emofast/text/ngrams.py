@@ -4,6 +4,9 @@ A space sorts before any letter, so n-grams sort as the tuples of their words' r
 the nodes of a trie, in depth-first order.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,6 +15,8 @@ from emofast._kernels.arrays import Array
 from emofast._kernels.pool import parallel_map
 from emofast.text.counting import DROPPED, Tokens
 from emofast.text.words import Words
+
+_SPELT_AT_ONCE = 1 << 15
 
 
 def _without_dropped(words: Words, term_of: Array) -> Words:
@@ -60,19 +65,28 @@ def _depth_first_ranks(n_words: int, parents: list[Array]) -> list[Array]:
     return ranks
 
 
+def _join(prefixes: pa.Array, words: pa.Array, parent: Array, last: Array) -> pa.Array:
+    space = pa.scalar(" ", pa.large_string())
+    return pc.binary_join_element_wise(prefixes.take(parent), words.take(last), space)
+
+
+def _in_parallel(spell: Callable[..., pa.Array], *indices: Array) -> pa.Array:
+    runs = range(0, max(len(indices[0]), 1), _SPELT_AT_ONCE)
+    return pa.concat_arrays(
+        parallel_map(lambda at: spell(*(i[at : at + _SPELT_AT_ONCE] for i in indices)), runs)
+    )
+
+
 def with_ngrams(tokens: Tokens, shortest: int, longest: int) -> Tokens:
     """The sorted n-grams of sorted words. Dropped words leave no gap, as in scikit-learn."""
     pairs = list(zip(tokens.blocks, tokens.term_of, strict=True))
     blocks = parallel_map(lambda pair: _without_dropped(*pair), pairs)
     grams, spelt, parents = [[words.ids for words in blocks]], [tokens.terms], []
-    space = pa.scalar(" ", pa.large_string())
     for n in range(2, longest + 1):
         ids, parent, last = _extend(blocks, grams[-1], n)
         grams.append(ids)
         parents.append(parent)
-        spelt.append(
-            pc.binary_join_element_wise(spelt[-1].take(parent), spelt[0].take(last), space)
-        )
+        spelt.append(_in_parallel(partial(_join, spelt[-1], spelt[0]), parent, last))
 
     ranks = [
         np.append(rank, DROPPED).astype(np.int32)
@@ -92,4 +106,4 @@ def with_ngrams(tokens: Tokens, shortest: int, longest: int) -> Tokens:
         return Words(ids, blocks[b].ends * len(levels))
 
     interleaved = parallel_map(interleave, range(len(blocks)))
-    return Tokens(interleaved, [term_of] * len(blocks), terms.take(listed[wanted]))
+    return Tokens(interleaved, [term_of] * len(blocks), _in_parallel(terms.take, listed[wanted]))

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from emofast._kernels import kernels
 from emofast._kernels.arrays import Bytes, Offsets
 
-# A block's words and weights should stay in the second-level cache.
-_BLOCK_BYTES = 1 << 19
+# Enough blocks to keep the threads even, each long beside the cost of a task.
+_BLOCKS, _LEAST_BLOCK_BYTES, _MOST_BLOCK_BYTES = 16, 1 << 17, 1 << 20
 _BYTES_PER_ROW = 16
 
 
@@ -76,7 +76,9 @@ def _from_arrow(array: pa.Array) -> Packed:
 
 
 def _edges(n_texts: int, n_bytes: float) -> list[tuple[int, int]]:
-    n_blocks = min(math.ceil((n_bytes + _BYTES_PER_ROW * n_texts) / _BLOCK_BYTES), n_texts)
+    size = n_bytes + _BYTES_PER_ROW * n_texts
+    n_blocks = max(min(_BLOCKS, size / _LEAST_BLOCK_BYTES), size / _MOST_BLOCK_BYTES)
+    n_blocks = min(math.ceil(n_blocks), n_texts)
     return list(pairwise(n_texts * i // (n_blocks or 1) for i in range(n_blocks + 1)))
 
 

@@ -41,7 +41,7 @@ class Vocabulary:
         offsets = np.empty(size + spare_words + 1, np.int64)
         data = np.empty(n_bytes + spare_bytes, np.uint8)
         offsets[: size + 1], data[:n_bytes] = words.offsets, words.data[:n_bytes]
-        slots = aligned_zeros((1 << (2 * (size + spare_words) + 7).bit_length(), 4), np.uint32)
+        slots = aligned_zeros((1 << (4 * size + spare_words + 7).bit_length(), 4), np.uint32)
         self._dictionary = Dictionary(slots, offsets, data, np.array([size], np.int64), names_end)
         kernels.index_words(self._dictionary)
 

@@ -23,6 +23,7 @@ from emofast._kernels.jit.tiles import (
     FOR_ZERO,
     LINE,
     NARROW,
+    RUN,
     WIDE,
     Sparse,
     later_indices,
@@ -62,16 +63,19 @@ def _sum_shares(
     sums: Pointer,
 ) -> None:
     """sums += sum_j(x[row, j] / (w . h[j]) * h[j]). The first vector stays in registers."""
-    first = zero
-    for at in range(x.indptr[row], x.indptr[row + 1]):
-        fitted = _fitted(zero, x, at, w, other, width)
-        ratio = x.data[at] / (fitted if fitted > least else least)
-        h, c = other + x.indices[at] * width, lanes(zero)
-        first += ratio * load(h, zero)
-        while c < width:
-            store(sums + c, load(sums + c, zero) + ratio * load(h + c, zero))
-            c += lanes(zero)
-    store(sums, first)
+    total, stop = zero, x.indptr[row + 1]
+    for run in range(x.indptr[row], stop, RUN):
+        first = zero
+        for at in range(run, min(run + RUN, stop)):
+            fitted = _fitted(zero, x, at, w, other, width)
+            ratio = x.data[at] / (fitted if fitted > least else least)
+            h, c = other + x.indices[at] * width, lanes(zero)
+            first += ratio * load(h, zero)
+            while c < width:
+                store(sums + c, load(sums + c, zero) + ratio * load(h + c, zero))
+                c += lanes(zero)
+        total += first
+    store(sums, total)
 
 
 @kernel

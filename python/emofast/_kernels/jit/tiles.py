@@ -16,6 +16,7 @@ from emofast._kernels.layout import TILE_ROWS
 WIDE, LINE, NARROW = 4 * CACHE_LINE, CACHE_LINE, CACHE_LINE // 2
 FOR_ZERO = np.finfo(np.float32).eps  # what scikit-learn divides by instead of zero
 
+RUN = 4096  # a long row is summed in runs, which keeps float32 accurate
 _PAIR = 2 * CACHE_LINE
 _AHEAD, _LONG_ROW = 24, 32
 
@@ -68,15 +69,19 @@ def _gather_panels(
         panel = dense + column
         for row in range(TILE_ROWS):
             at, stop = x.indptr[begin + row], x.indptr[begin + row + 1]
-            later, even, odd = later_indices(x, stop), zero, zero
-            while at + _LONG_ROW < stop:  # two sums, so that no addition waits for the last
-                even += _term(zero, x, at, later, panel, width)
-                odd += _term(zero, x, at + 1, later, panel, width)
-                at += 2
+            later, total = later_indices(x, stop), zero
+            while at + _LONG_ROW < stop:
+                even = odd = zero  # two sums, so that no addition waits for the last
+                run = min(at + RUN, stop - _LONG_ROW)
+                while at < run:
+                    even += _term(zero, x, at, later, panel, width)
+                    odd += _term(zero, x, at + 1, later, panel, width)
+                    at += 2
+                total += even + odd
             while at < stop:
-                even += _term(zero, x, at, later, panel, width)
+                total += _term(zero, x, at, later, panel, width)
                 at += 1
-            store(out + row * width + column, even + odd)
+            store(out + row * width + column, total)
         column += lanes(zero)
     return column
 

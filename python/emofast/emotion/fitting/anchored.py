@@ -38,7 +38,7 @@ _ITERATIONS = 20
 _LSA_COMPONENTS = 100
 
 # How far the corpus moves the scores: by what it says of each word, and of each class's share.
-_WORD_WEIGHT, _LSA_WEIGHT, _SHARE_WEIGHT = 1.2, 0.6, 0.6
+_WORD_WEIGHT, _LSA_WEIGHT, _SHARE_WEIGHT = 0.4, 0.45, 0.4
 # Evidence is weighed against this many words, or texts, that say nothing.
 _PRIOR_WORDS, _PRIOR_TEXTS = 8.0, 20.0
 
@@ -163,8 +163,10 @@ def _class_totals(texts: Column, terms: Terms) -> tuple[Array, Array]:
     return probabilities.sum(axis=0), probabilities.T @ points
 
 
-def refine_scores(method: str, shards: Shards, terms: Terms, k: int, seed: int) -> Table:
-    """The terms' table, with what the factorisation learns added to its scores."""
+def refine_scores(
+    method: str, shards: Shards, terms: Terms, k: int, seed: int, trust: float
+) -> Table:
+    """The terms' table, with `trust` times what the factorisation learns added to its scores."""
     table = terms.table
     if not len(terms) or not k:
         return table
@@ -173,7 +175,7 @@ def refine_scores(method: str, shards: Shards, terms: Terms, k: int, seed: int) 
     else:
         moves = _from_topics(method, shards, terms, k, seed)
     values, is_term = table.values.astype(np.float32), terms.term_of >= 0
-    values[is_term, SCORES:] += moves[terms.term_of[is_term]]
+    values[is_term, SCORES:] += trust * moves[terms.term_of[is_term]]
     return table.with_values(values)
 
 

@@ -53,7 +53,7 @@ def stem_table(
         {*used, *rated, *english} - stop_words, key=lambda word: (-used.get(word, 0), word)
     )
     stem_of = dict(zip([*words, *rated], stems([*words, *rated], "porter"), strict=True))
-    points = defaultdict(list)
+    points: dict[str, list[Array]] = defaultdict(list)
     for word, found in rated.items():
         points[stem_of[word]] += found
     number = {
@@ -66,7 +66,7 @@ def stem_table(
 
     norms_of = np.zeros((len(number) + 1, NORM_WEIGHT + 1))
     for stem, found in points.items():
-        norms_of[number[stem]] = [*(sum(found) / len(found) - 5), 1]
+        norms_of[number[stem]] = [*(np.mean(found, axis=0) - 5), 1]
     stem_ids = np.array([-1] * len(RESERVED) + [number[stem_of[word]] for word in words], np.int32)
     table = Table.of_words(words, n_classes, "paper")
     values = table.values.astype(np.float32)

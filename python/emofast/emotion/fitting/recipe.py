@@ -21,6 +21,9 @@ from emofast.errors import InputError
 
 _SENTIMENTS = {"positive", "negative"}
 _MOST_TOP_WORDS, _CLEAR_LEAD = 500, 0.1
+_TRUST_OVER_A_LEXICON = (
+    3.0  # a word list knows less than the built-in model, so the corpus counts more
+)
 _BUILTIN_LIST_SIZE = 200
 _FARTHEST = 16.0  # beyond any two points on scales of 1 to 9
 
@@ -51,12 +54,12 @@ class Recipe:
 
     def plain(self) -> dict[str, Any]:
         """Parameters in JSON's types that give the same model, and name no file."""
-        lexicon = self.lexicon and {
+        lexicon: Any = {
             emotion: dict(entries) if any(w != 1 for _, w in entries) else [e for e, _ in entries]
-            for emotion, entries in self.lexicon.items()
+            for emotion, entries in (self.lexicon or {}).items()
         }
         norms = self.norms and dict(zip(self.norms.words, self.norms.points.tolist(), strict=True))
-        return vars(self) | {"lexicon": lexicon, "norms": norms}
+        return vars(self) | {"lexicon": lexicon or None, "norms": norms}
 
     def groups(self, available: list[str]) -> Groups:
         if self.emotions is not None:
@@ -126,7 +129,8 @@ def _fit_anchored(recipe: Recipe, shards: Shards) -> tuple[Model, Terms]:
         points = anchored.place_classes(shards, terms, adapt=k > 0)
         distance = _FARTHEST if recipe.threshold is None else recipe.threshold
         return replace(start, table=table, projection=points, threshold=-distance), terms
-    table = anchored.refine_scores(recipe.method, shards, terms, k, recipe.random_state)
+    trust = _TRUST_OVER_A_LEXICON if recipe.lexicon else 1.0
+    table = anchored.refine_scores(recipe.method, shards, terms, k, recipe.random_state, trust)
     # LSA's regression has taken in the shares, and a lexicon's would only reflect its lists' sizes.
     if k and recipe.method != "lsa" and not recipe.lexicon:
         table = anchored.favour_common_classes(table, shards, terms)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ from emofast.text.counting import tokenise
 from emofast.text.strings import text_blocks
 
 Result = TypeVar("Result")
-Column = list[Any] | pa.ChunkedArray
+Column: TypeAlias = list[Any] | pa.ChunkedArray
 
 MOST_WORDS = 1_000_000
 

@@ -17,12 +17,12 @@ from emofast.text.counts import count_terms, stack
 from emofast.text.strings import Packed, text_blocks
 from emofast.text.weights import Local, entropy_sums, entropy_weights, weigh
 
-_LANCZOS_TOL = 1e-3
+_LANCZOS_TOL = 1e-4
 
 
 @dataclass(frozen=True)
 class Terms:
-    """The columns of the matrix: which entries of a table count as which term, and their weights."""
+    """The matrix's columns: which entries of a table count as which term, and their weights."""
 
     table: Table
     term_of: Ids
