@@ -1,11 +1,14 @@
 """Run the benchmarks and write the tables and chart of docs/performance.md.
 
-    python benchmarks/report.py [pytest's options]
+    python benchmarks/report.py                  # everything
+    python benchmarks/report.py FILE [-k WORDS]  # some of it; the other rows keep their last figures
+    python benchmarks/report.py variants
 
-The whole suite runs once. The kernels' races then run again on one thread, with AVX2 only and on
-Numba, without their peers, and are set against the peers' times from the first run.
+The variants are the kernels' races on one thread, with AVX2 only and on Numba. They run without
+their peers, and are set against the peers' times from the main run.
 """
 
+import atexit
 import json
 import os
 import platform
@@ -20,6 +23,7 @@ import matplotlib.pyplot as plt
 from pages import DOCS, fill, table
 
 HERE = Path(__file__).parent
+RECORDS = HERE.parent / ".benchmarks" / "records.json"
 KERNELS = [str(HERE / f"test_{name}.py") for name in ("decomposition", "text", "scoring")]
 VARIANTS = {
     "one thread": {"EMOFAST_NUM_THREADS": "1"},
@@ -35,7 +39,9 @@ def run(arguments, settings):
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder) / "log.jsonl"
         command = [sys.executable, "-m", "pytest", "-q", "--benchmark-quiet", f"--record={log}"]
-        subprocess.run([*command, *arguments], env=environment, check=True)
+        log.touch()
+        if subprocess.run([*command, *arguments], env=environment, check=False).returncode:
+            atexit.register(print, "A check failed; see above before you trust these figures.")
         return [json.loads(line) for line in log.read_text().splitlines()]
 
 
@@ -52,7 +58,7 @@ def race_row(race, variants, limits):
     ratio = race["peer_seconds"] / race["seconds"]
     shares = {"arithmetic": race["flops"] / limits[0], "memory": race["traffic"] / limits[1]}
     limit = max(shares, key=shares.get)
-    one, *others = (variants[name].get(race["work"]) for name in VARIANTS)
+    one, *others = (variants.get(name, {}).get(race["work"]) for name in VARIANTS)
     return [
         race["work"],
         duration(race["seconds"]),
@@ -111,15 +117,21 @@ def write(records, variants):
     draw([race for race in races if CHARTED.search(race["work"])])
 
 
-def main():
-    records = run([str(HERE), *sys.argv[1:]], {})
-    alone = [*KERNELS, "--no-peers", "-k", "not float64 and not long and not fitted"]
-    variants = {
-        name: {race["work"]: race["seconds"] for race in run(alone, settings)}
-        for name, settings in VARIANTS.items()
-    }
-    write(records, variants)
+def main(arguments):
+    RECORDS.parent.mkdir(exist_ok=True)
+    kept = json.loads(RECORDS.read_text()) if RECORDS.exists() else {"main": {}, "variants": {}}
+    if arguments != ["variants"]:
+        records = run(arguments or [str(HERE)], {})
+        kept["main"] |= {f"{record['work']}/{record.get('peer')}": record for record in records}
+    if arguments in ([], ["variants"]):
+        alone = [*KERNELS, "--no-peers", "-k", "not float64 and not long and not fitted"]
+        for name, settings in VARIANTS.items():
+            kept["variants"][name] = {
+                race["work"]: race["seconds"] for race in run(alone, settings)
+            }
+    RECORDS.write_text(json.dumps(kept))
+    write(list(kept["main"].values()), kept["variants"])
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

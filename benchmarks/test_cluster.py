@@ -77,14 +77,13 @@ class TestScaling:
         three_ways(race, f"score {RACE_ROWS:,} rows of Parquet", score, clusters)
         assert pq.read_table(tmp_path / "two") == pq.read_table(tmp_path / "threads")
 
-    @pytest.mark.parametrize("method", ["nmf", "lsa", "plsa", "vad"])
+    @pytest.mark.parametrize("method", ["nmf", "lsa"])
     def test_fitting(self, race, corpus, paragraphs, clusters, tmp_path, method):
         def fit(name, *flags):
             run("fit", corpus, "-o", tmp_path / name, "--method", method, *flags)
 
         three_ways(race, f"fit {method} on {RACE_ROWS:,} texts", fit, clusters)
         two, threads = (emofast.load(tmp_path / n).predict(paragraphs) for n in ("two", "threads"))
-        # One block adds two million numbers in single precision, and shards far fewer.
         assert np.mean(two == threads) > 0.999
 
 

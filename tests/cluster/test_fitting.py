@@ -87,7 +87,7 @@ def test_a_killed_worker_changes_nothing(on_cluster, kill_a_worker, table, monke
     add_up, passes = shards.add_up, count()
 
     def add_up_or_kill(*arguments):
-        if next(passes) == 15:  # amid the solver's iterations, with tasks under way
+        if next(passes) == 7:  # amid the solver's iterations, with tasks under way
             kill_a_worker()
         return add_up(*arguments)
 

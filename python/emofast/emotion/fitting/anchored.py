@@ -34,7 +34,7 @@ from emofast.text.strings import pack
 _LEAST_TEXTS, _MOST_NEW_WORDS = 3, 100_000  # for a word that the table lacks
 _SHARPEN = 1.5
 _ANCHOR_WEIGHT, _LEAST_ANCHOR = 1.0, 0.01
-_ITERATIONS = 20
+_ITERATIONS = 6  # anchored topics start close to where they end
 _LSA_COMPONENTS = 100
 
 # How far the corpus moves the scores: by what it says of each word, and of each class's share.
