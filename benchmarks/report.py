@@ -1,7 +1,7 @@
 """Run the benchmarks and write the tables and chart of docs/performance.md.
 
     python benchmarks/report.py                  # everything
-    python benchmarks/report.py FILE [-k WORDS]  # some of it; the other rows keep their last figures
+    python benchmarks/report.py FILE [-k WORDS]  # some of it; other rows keep their last figures
     python benchmarks/report.py variants
 
 The variants are the kernels' races on one thread, with AVX2 only and on Numba. They run without

@@ -93,6 +93,7 @@ def test_a_killed_worker_changes_nothing(on_cluster, kill_a_worker, table, monke
 
     monkeypatch.setattr(shards, "add_up", add_up_or_kill)
     assert cli.run(["fit", "in.parquet", "-o", "m.emofast", *on_cluster]) == 0
+    assert next(passes) > 8
     assert Path("m.emofast").read_bytes() == Path("calm.emofast").read_bytes()
 
 

@@ -7,9 +7,11 @@ from itertools import accumulate, chain
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.json
 
 from emofast.errors import InputError
-from emofast.tables.cells import strings
+from emofast.tables.cells import as_text, strings
 from emofast.tables.decoding import line_blocks
 from emofast.tables.formats import BadRow, Chunk, ReadOptions
 from emofast.tables.sources import Source, open_source
@@ -22,6 +24,9 @@ _DECODER = json.JSONDecoder(
     parse_int=str.encode, parse_float=str.encode, parse_constant=str.encode, strict=False
 )
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([\[\]{}])')
+_MINUS_ZERO = re.compile(rb":\s*-0\s*[,}]")
+
+_Rows = tuple[dict[str, pa.Array], pa.Array, tuple[BadRow, ...]]  # cells, records, bad rows
 
 
 def read_json_lines(source: Source, options: ReadOptions, expect: Sequence[str]) -> Iterator[Chunk]:
@@ -29,27 +34,60 @@ def read_json_lines(source: Source, options: ReadOptions, expect: Sequence[str])
     keys: set[str] = set()
     with open_source(source) as stream:
         for first_line, block in line_blocks(stream, options.encoding):
-            rows, records, bad_rows = [], [], []
-            for number, line in enumerate(block.splitlines(), first_line):
-                if record := line.decode().strip():
-                    try:
-                        rows.append(_parse(record))
-                        records.append(record)
-                    except ValueError as error:
-                        bad_rows.append(BadRow(source.name, number, str(error), record))
-            names = list(dict.fromkeys(chain.from_iterable(rows)))
-            keys.update(names)
+            cells, records, bad_rows = _read_flat(block) or _read_any(block, first_line, source)
+            keys.update(cells)
             if len(keys) > MAX_KEYS:
                 raise InputError(
                     f"{source.name} has more than the limit of {MAX_KEYS:,} keys at the top level. "
                     "Nest those that vary under one key."
                 )
-            columns = [strings([_cell(row.get(name)) for row in rows]) for name in names]
             # Rows without any key still count.
-            table = pa.Table.from_arrays([kept := strings(records), *columns], names=["", *names])
+            table = pa.Table.from_arrays([records, *cells.values()], names=["", *cells])
             yield Chunk(
-                table.remove_column(0), stream.progress, tuple(bad_rows), tuple(stream.notes), kept
+                table.remove_column(0), stream.progress, bad_rows, tuple(stream.notes), records
             )
+
+
+def _read_any(block: bytes, first_line: int, source: Source) -> _Rows:
+    rows, records, bad_rows = [], [], []
+    for number, line in enumerate(block.splitlines(), first_line):
+        if record := line.decode().strip():
+            try:
+                rows.append(_parse(record))
+                records.append(record)
+            except ValueError as error:
+                bad_rows.append(BadRow(source.name, number, str(error), record))
+    names = dict.fromkeys(chain.from_iterable(rows))
+    cells = {name: strings([_cell(row.get(name)) for row in rows]) for name in names}
+    return cells, strings(records), tuple(bad_rows)
+
+
+def _read_flat(block: bytes) -> _Rows | None:
+    """The same, many times sooner, if every line has only the first one's keys and types.
+
+    Only strings, whole numbers and booleans will do: Arrow gives those back as they were written.
+    """
+    lines = pc.list_flatten(pc.split_pattern(strings([block.decode().strip()]), "\n"))
+    records = pc.utf8_trim_whitespace(lines)
+    try:
+        first = _parse(records[0].as_py())
+        schema = pa.schema([(key, _flat_type(value)) for key, value in first.items()])
+        parse = pyarrow.json.ParseOptions(schema, unexpected_field_behavior="error")
+        whole = pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1)
+        table = pyarrow.json.read_json(pa.BufferReader(block), whole, parse)
+    except ValueError:
+        return None
+    is_object = pc.and_(pc.starts_with(records, "{"), pc.ends_with(records, "}"))
+    is_object = pc.and_not(is_object, pc.match_substring(records, "\r"))  # which also ends a line
+    if not len(table) == len(records) == is_object.true_count or _MINUS_ZERO.search(block):
+        return None
+    return {name: as_text(table[name]) for name in first}, records, ()
+
+
+def _flat_type(value: object) -> pa.DataType:
+    if isinstance(value, bool):
+        return pa.bool_()
+    return pa.int64() if isinstance(value, bytes) else pa.string()
 
 
 def keep_keys(records: pa.Array, keys: Sequence[str]) -> pa.Array:
