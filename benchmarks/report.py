@@ -4,8 +4,8 @@
     python benchmarks/report.py FILE [-k WORDS]  # some of it; other rows keep their last figures
     python benchmarks/report.py variants
 
-The variants are the kernels' races on one thread, with AVX2 only and on Numba. They run without
-their peers, and are set against the peers' times from the main run.
+The variants are the kernels' races on all threads and on one, with AVX2 only and on Numba. They run
+without their peers, and the last two are set against the peers' times from the main run.
 """
 
 import atexit
@@ -26,6 +26,7 @@ HERE = Path(__file__).parent
 RECORDS = HERE.parent / ".benchmarks" / "records.json"
 KERNELS = [str(HERE / f"test_{name}.py") for name in ("decomposition", "text", "scoring")]
 VARIANTS = {
+    "all threads": {},
     "one thread": {"EMOFAST_NUM_THREADS": "1"},
     "AVX2": {"EMOFAST_MAX_ISA": "avx2"},
     "Numba": {"EMOFAST_BACKEND": "numba"},
@@ -58,7 +59,7 @@ def race_row(race, variants, limits):
     ratio = race["peer_seconds"] / race["seconds"]
     shares = {"arithmetic": race["flops"] / limits[0], "memory": race["traffic"] / limits[1]}
     limit = max(shares, key=shares.get)
-    one, *others = (variants.get(name, {}).get(race["work"]) for name in VARIANTS)
+    every, one, *others = (variants.get(name, {}).get(race["work"]) for name in VARIANTS)
     return [
         race["work"],
         duration(race["seconds"]),
@@ -68,7 +69,7 @@ def race_row(race, variants, limits):
         if race["target"]
         else "",
         *(times(race["peer_seconds"] / seconds) if seconds else "" for seconds in others),
-        times(one / race["seconds"]) if one else "",
+        times(one / every) if one and every else "",
         f"{shares[limit] / race['seconds']:.0%} of {limit}" if shares[limit] else "",
     ]
 
