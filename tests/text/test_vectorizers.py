@@ -249,6 +249,10 @@ def test_errors_are_scikit_learns_and_leave_no_vocabulary(cls, documents, option
     assert not hasattr(vectorizer, "vocabulary_")
 
 
+def test_a_type_that_sparse_matrices_cannot_hold_is_refused_as_in_scikit_learn():
+    assert_same(DOCUMENTS, dtype=np.float16)
+
+
 def test_an_interrupted_fit_leaves_no_vocabulary(monkeypatch):
     def interrupt(terms):
         raise KeyboardInterrupt

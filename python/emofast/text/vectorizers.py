@@ -19,6 +19,7 @@ from emofast._kernels.routing import accelerated
 from emofast._kernels.validation import rows_of
 from emofast.text.alphabet import word_characters
 from emofast.text.counting import DROPPED, Tokens, sort_terms, tokenise
+from emofast.text.frames import FrameOutput, framed
 from emofast.text.ngrams import with_ngrams
 from emofast.text.strings import Packed, text_blocks
 from emofast.text.weighting import TfidfTransformer, in_sklearn_flavour
@@ -129,7 +130,8 @@ def _spelt(terms: pa.Array) -> list[str]:
 def _matrix(tokens: Tokens, dtype: Any) -> Any:
     indptr, indices, data = tokens.count(np.intc if dtype is None else dtype)
     indptr = indptr.astype(np.int32) if indptr[-1] <= np.iinfo(np.int32).max else indptr
-    matrix = sparse.csr_matrix((data, indices, indptr), (len(indptr) - 1, len(tokens.terms)))
+    shape = len(indptr) - 1, len(tokens.terms)
+    matrix = sparse.csr_matrix((data, indices, indptr), shape, dtype)  # which refuses float16
     matrix.has_canonical_format = True
     return in_sklearn_flavour(matrix)
 
@@ -154,11 +156,17 @@ def _kept_terms(X: Any, most: float, least: float, limit: int | None) -> Array:
     return kept
 
 
-class CountVectorizer(text.CountVectorizer):
+def _framed_counts(vectorizer: Any, X: Any, documents: Any) -> Any:
+    is_yet_to_be_weighed = isinstance(vectorizer, text.TfidfVectorizer)
+    return X if is_yet_to_be_weighed else framed(vectorizer, X, documents)
+
+
+class CountVectorizer(FrameOutput, text.CountVectorizer):
     """`sklearn.feature_extraction.text.CountVectorizer`, on emofast's kernels.
 
-    It takes the same parameters and gives the same vocabulary and counts. Character n-grams, a
-    callable analyzer or tokenizer, and most other token patterns run in scikit-learn.
+    It takes the same parameters and gives the same vocabulary and counts, and adds `set_output`.
+    Character n-grams, a callable analyzer or tokenizer, and most other token patterns run in
+    scikit-learn.
 
     Examples
     --------
@@ -220,7 +228,11 @@ class CountVectorizer(text.CountVectorizer):
                 del self.vocabulary_  # first, so that an interruption leaves it unfitted
                 terms = _spelt(pending.tokens.terms)
                 self.vocabulary_ = dict(zip(terms, range(len(terms)), strict=True))
-        return X
+        return _framed_counts(self, X, raw_documents)
+
+    def transform(self, raw_documents: Iterable[Any]) -> Any:
+        """The documents' counts."""
+        return _framed_counts(self, super().transform(raw_documents), raw_documents)
 
 
 class TfidfVectorizer(text.TfidfVectorizer, CountVectorizer):
@@ -228,6 +240,14 @@ class TfidfVectorizer(text.TfidfVectorizer, CountVectorizer):
 
     It takes the same parameters and has the same attributes; see `CountVectorizer`.
     """
+
+    def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Any:
+        """Learn the vocabulary and its weights, and return the documents' tf-idf."""
+        return framed(self, super().fit_transform(raw_documents, y), raw_documents)
+
+    def transform(self, raw_documents: Iterable[Any]) -> Any:
+        """The documents' tf-idf."""
+        return framed(self, super().transform(raw_documents), raw_documents)
 
     def __setattr__(self, name: str, value: Any) -> None:
         # scikit-learn makes its own transformer by name; this is the one place to hand it ours.

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from emofast._kernels.arrays import Array
 from emofast._kernels.routing import accelerated
 from emofast._kernels.validation import canonical_copy, check_terms, checked_csr, rows_of
+from emofast.text.frames import FrameOutput, framed
 from emofast.text.weights import Local, entropy_sums, entropy_weights, weigh
 
 # Taken now, because emofast.accel puts the methods below in their place.
@@ -26,11 +27,21 @@ def in_sklearn_flavour(matrix: Any) -> Any:
     return align(matrix) if align else matrix
 
 
+def _as_csr(counts: Any) -> Any:
+    return counts if sparse.issparse(counts) else sparse.csr_array(counts)
+
+
 def _with_data(matrix: Any, data: Array) -> Any:
     return type(matrix)((data, matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)
 
 
-class LogEntropyTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+class LogEntropyTransformer(
+    FrameOutput,
+    OneToOneFeatureMixin,
+    TransformerMixin,
+    BaseEstimator,
+    auto_wrap_output_keys=None,  # type: ignore[call-arg]
+):
     """Weigh counts by ``log2(1 + tf) * g``, where g is 1 less the term's normalised entropy.
 
     Sparse counts give a CSR matrix, and dense ones an array.
@@ -77,19 +88,21 @@ class LogEntropyTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimato
     def _counts(self, X: Any, reset: bool) -> Any:
         self._validate_params()
         X = checked_csr(X, _COUNT_TYPES)
-        X = validate_data(
+        return validate_data(
             self, X, accept_sparse="csr", dtype=_COUNT_TYPES, ensure_non_negative=True, reset=reset
         )
-        return X if sparse.issparse(X) else sparse.csr_array(X)
 
     def _fit(self, counts: Any) -> None:
-        self.global_weights_ = entropy_weights(entropy_sums(rows_of(counts)), counts.shape[0])
+        self.global_weights_ = entropy_weights(
+            entropy_sums(rows_of(_as_csr(counts))), counts.shape[0]
+        )
 
     def _weigh(self, counts: Any, X: Any) -> Any:
         check_terms(self, "global_weights_", counts)
-        weighted = weigh(rows_of(counts), Local.LOG2_OF_ONE_PLUS, self.global_weights_, self.norm)
-        matrix = _with_data(counts, weighted.csr.data)
-        return matrix if sparse.issparse(X) else matrix.toarray()
+        matrix = _as_csr(counts)
+        weighted = weigh(rows_of(matrix), Local.LOG2_OF_ONE_PLUS, self.global_weights_, self.norm)
+        matrix = _with_data(matrix, weighted.csr.data)
+        return framed(self, matrix if sparse.issparse(counts) else matrix.toarray(), X)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -114,10 +127,30 @@ def _obstacle(tfidf: Any, X: Any) -> str | None:
     return None
 
 
-class TfidfTransformer(text.TfidfTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+def _tfidf(tfidf: Any, X: Any, copy: bool) -> Any:
+    counts = _stored_counts(X)
+    if not accelerated(tfidf, "transform", _obstacle(tfidf, counts)):
+        return _stock["transform"](tfidf, canonical_copy(counts), copy)
+    check_is_fitted(tfidf)
+    counts = validate_data(tfidf, counts, accept_sparse="csr", reset=False)
+    if hasattr(tfidf, "idf_"):
+        check_terms(tfidf, "idf_", counts)
+    weights = tfidf.idf_ if hasattr(tfidf, "idf_") else np.ones(X.shape[1])
+    local = Local.ONE_PLUS_LOG if tfidf.sublinear_tf else Local.COUNT
+    data = counts.data
+    own = X.format == "csr" and np.may_share_memory(data, X.data) and data.flags.carray
+    if not copy and own and data.dtype.kind == "f":
+        weigh(rows_of(counts), local, weights, tfidf.norm, out=data)
+        return in_sklearn_flavour(X)
+    weighted = weigh(rows_of(counts), local, weights, tfidf.norm)
+    return in_sklearn_flavour(_with_data(counts, weighted.csr.data))
+
+
+class TfidfTransformer(FrameOutput, text.TfidfTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """`sklearn.feature_extraction.text.TfidfTransformer`, on emofast's kernels.
 
-    It takes the same parameters and has the same attributes. Dense input runs in scikit-learn.
+    It takes the same parameters and has the same attributes, and adds `set_output`. Dense input
+    runs in scikit-learn.
     """
 
     @_fit_context(prefer_skip_nested_validation=True)  # type: ignore[untyped-decorator]
@@ -134,19 +167,4 @@ class TfidfTransformer(text.TfidfTransformer, auto_wrap_output_keys=None):  # ty
 
     def transform(self, X: Any, copy: bool = True) -> Any:
         """The tf-idf matrix. Without `copy`, floating-point CSR input is overwritten."""
-        counts = _stored_counts(X)
-        if not accelerated(self, "transform", _obstacle(self, counts)):
-            return _stock["transform"](self, canonical_copy(counts), copy)
-        check_is_fitted(self)
-        counts = validate_data(self, counts, accept_sparse="csr", reset=False)
-        if hasattr(self, "idf_"):
-            check_terms(self, "idf_", counts)
-        weights = self.idf_ if hasattr(self, "idf_") else np.ones(X.shape[1])
-        local = Local.ONE_PLUS_LOG if self.sublinear_tf else Local.COUNT
-        data = counts.data
-        own = X.format == "csr" and np.may_share_memory(data, X.data) and data.flags.carray
-        if not copy and own and data.dtype.kind == "f":
-            weigh(rows_of(counts), local, weights, self.norm, out=data)
-            return in_sklearn_flavour(X)
-        weighted = weigh(rows_of(counts), local, weights, self.norm)
-        return in_sklearn_flavour(_with_data(counts, weighted.csr.data))
+        return framed(self, _tfidf(self, X, copy), X)
