@@ -8,6 +8,7 @@ from scipy.special import xlogy
 
 from emofast._kernels.arrays import Array, Ids
 from emofast._kernels.layout import pad
+from emofast._kernels.rows import SparseRows
 from emofast.decomposition.corpus import Block, Corpus
 from emofast.decomposition.half_steps import (
     NO_PENALTY,
@@ -32,10 +33,21 @@ class Settings:
     update_terms: bool = True
 
 
+def _document_side(corpus: Corpus, terms: Array, settings: Settings) -> tuple[Corpus, Array]:
+    """Two matrices whose product is X H'. With fixed terms, the identity and that product."""
+    if settings.update_terms or not isinstance(corpus, Block):
+        return corpus, terms
+    n = corpus.shape[0]
+    diagonal = np.arange(n + 1), np.arange(n, dtype=np.int32), np.ones(n, corpus.dtype)
+    identity = Block(SparseRows.of(*diagonal, n))
+    identity.documents = corpus.documents
+    return identity, corpus.by_document.multiply(terms)
+
+
 def _update_documents(
-    block: Block, terms: Array, gram: Array, settings: Settings, order: Ids | None = None
+    block: Block, other: Array, gram: Array, settings: Settings, order: Ids | None = None
 ) -> tuple[Array, float]:
-    operands = block.by_document, block.documents, terms, gram
+    operands = block.by_document, block.documents, other, gram
     return update_frobenius(*operands, settings.on_documents, order, 1, settings.update_terms)
 
 
@@ -51,8 +63,9 @@ def coordinate_descent(
 ) -> int:
     """Fit in place until the projected gradient has shrunk by `tol`; return the iterations."""
     gram, first = project(terms, terms), 0.0
+    rows, other = _document_side(corpus, terms, settings)
     for iteration in range(1, settings.max_iter + 1):
-        own_gram, violation = corpus.total(_update_documents, terms, gram, settings, next_order())
+        own_gram, violation = rows.total(_update_documents, other, gram, settings, next_order())
         if settings.update_terms:
             gram, on_terms = _update_terms(corpus, terms, own_gram, settings, next_order())
             violation += on_terms
@@ -77,10 +90,11 @@ def _until_settled(step: Callable[[], None], error: Callable[[], float], setting
 def multiplicative_frobenius(corpus: Corpus, terms: Array, settings: Settings) -> int:
     """Fit in place by Lee and Seung's updates; return the iterations."""
     gram = project(terms, terms)
+    rows, other = _document_side(corpus, terms, settings)
 
     def step() -> None:
         nonlocal gram
-        own_gram, _ = corpus.total(_update_documents, terms, gram, settings)
+        own_gram, _ = rows.total(_update_documents, other, gram, settings)
         if settings.update_terms:
             gram, _ = _update_terms(corpus, terms, own_gram, settings)
 
