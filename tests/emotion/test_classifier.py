@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 import pytest
 from sklearn.base import clone
@@ -130,8 +131,9 @@ def test_dim_is_the_nearest_mean_of_stemmed_norms():
 
 
 def test_the_preset_says_when_it_lacks_the_papers_lists():
-    with pytest.warns(UserWarning, match="not the paper's"):
+    with pytest.warns(UserWarning, match="not the paper's") as caught:
         model = EmotionClassifier(preset="paper").fit(TEXTS)
+    assert caught[0].filename == __file__
     assert list(model.classes_) == ["anger", "fear", "joy", "sadness", "neutral"]
 
 
@@ -149,3 +151,28 @@ def test_it_is_an_estimator():
         EmotionClassifier("pca").fit(TEXTS)
     with pytest.raises(ValueError, match="no texts"):
         EmotionClassifier().fit([])
+
+
+@pytest.mark.parametrize("preset", [None, "paper"])
+def test_what_arrow_keeps_under_a_null_is_not_fitted(preset):
+    whole, shown = pa.array(TEXTS[:9] * 10), np.array(["zorblat" not in t for t in TEXTS[:9] * 10])
+    validity = pa.py_buffer(np.packbits(shown, bitorder="little"))
+    masked = pa.Array.from_buffers(whole.type, len(whole), [validity, *whole.buffers()[1:]])[1:]
+    ours, clean = (
+        EmotionClassifier(preset=preset).fit(texts).model_ for texts in (masked, masked.to_pylist())
+    )
+    assert "zorblat" not in ours.table.entries
+    assert ours.checksum == clean.checksum
+
+
+def test_the_preset_fits_a_categorical_column():
+    ours, plain = (
+        EmotionClassifier(preset="paper").fit(texts).model_
+        for texts in (pl.Series(TEXTS, dtype=pl.Categorical), TEXTS)
+    )
+    assert ours.checksum == plain.checksum
+
+
+def test_norms_without_a_word_are_bad_input():
+    with pytest.raises(emofast.InputError, match="No entry of the norms"):
+        EmotionClassifier("vad", norms={"***": (1, 2, 3)}).fit(TEXTS)

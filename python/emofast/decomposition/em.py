@@ -61,7 +61,8 @@ def step(corpus: Corpus, terms: Array, totals: Array, beta: float) -> tuple[Arra
 
 def word_probabilities(terms: Array) -> Array:
     """P(w|z), padded."""
-    return pad(terms * _power(column_sums(terms), -1).astype(terms.dtype))
+    probabilities: Array = terms * _power(column_sums(terms), -1).astype(terms.dtype)
+    return probabilities
 
 
 def normalize_rows(documents: Array) -> Array:
@@ -151,8 +152,8 @@ def anneal(
 def fold_in(
     rows: SparseRows, probabilities: Array, topics: Array, beta: float, steps: int
 ) -> Array:
-    """P(z|d) of new documents, with P(w|z) and P(z) fixed. Each row depends on itself alone."""
-    k, terms = len(topics), pad(probabilities)
+    """P(z|d) of new documents, given a padded P(w|z) and P(z). Each row depends on itself alone."""
+    k, terms = len(topics), probabilities if beta == 1 else pad(probabilities)
     _temper(terms, beta)
     scale = _power(np.pad(topics, (0, terms.shape[1] - k)), 1 - beta)
     documents = zero_factor(rows.shape[0], k, terms.dtype)

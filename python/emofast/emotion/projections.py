@@ -19,6 +19,12 @@ from emofast.text.words import Words
 _FOLDING_STEPS = 20
 
 
+def mean_norms(sums: Floats) -> Array:
+    """Each text's valence, arousal and dominance, less 5; zero if no word has norms."""
+    means: Array = sums[:, NORMS] / np.maximum(sums[:, NORM_WEIGHT, np.newaxis], 1e-9)
+    return means
+
+
 def _dot_columns(left: Array, right: Array) -> Array:
     """left' right, in an order of additions that is the same for any number of texts."""
     return np.asarray(sum(map(np.multiply.outer, left, right)))
@@ -89,8 +95,7 @@ class Points:
     centres: Floats
 
     def scores(self, words: Words, sums: Floats) -> Array:
-        sums = sums[: len(words.ends)]
-        points = 5 + sums[:, NORMS].T / np.maximum(sums[:, NORM_WEIGHT], 1e-9)
+        points = 5 + mean_norms(sums[: len(words.ends)]).T
         offsets = (np.subtract.outer(c, p) for c, p in zip(self.centres.T, points, strict=True))
         nearness: Array = -np.sqrt(sum(offset**2 for offset in offsets))
         return nearness

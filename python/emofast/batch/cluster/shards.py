@@ -7,16 +7,18 @@ from typing import Any, TypeVar
 
 import numpy as np
 from distributed import Client
+from scipy import sparse
 
 from emofast._kernels.arrays import Array
 from emofast._kernels.pool import threads
 from emofast._kernels.rows import SparseRows
+from emofast._kernels.validation import rows_of
 from emofast.batch.cluster.tasks import (
     Homes,
     Parcel,
     Task,
     add_up,
-    aligned_copy,
+    for_kernels,
     holders_of,
     map_at,
     send,
@@ -69,7 +71,7 @@ class _Matrix:
         block = Block(self.by_document)
         block.by_term = self.by_term
         if documents is not None:
-            block.documents = aligned_copy(documents)
+            block.documents = for_kernels(documents)
         return block
 
 
@@ -109,10 +111,8 @@ class ClusterCorpus:
     def term_side(self) -> tuple[SparseRows, Array]:
         if self._per_term is None:
             self._per_term = self.total(sum_per_term)
-        n_terms = self.shape[1]
-        diagonal = np.arange(n_terms + 1, dtype=np.int32)
-        identity = SparseRows.of(diagonal, diagonal[:-1], np.ones(n_terms, self.dtype), n_terms)
-        return identity, aligned_copy(self._per_term)
+        identity = sparse.eye_array(self.shape[1], dtype=self.dtype, format="csr")
+        return rows_of(identity), self._per_term
 
 
 def _pick(client: Client, homes: Homes, tuples: list[Task], index: int) -> list[Task]:

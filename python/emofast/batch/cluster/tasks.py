@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 from distributed import Client, Future
 
-from emofast._kernels.arrays import Array
 from emofast._kernels.layout import aligned_zeros
 from emofast.errors import InputError
 
@@ -35,9 +34,9 @@ class Parcel:
         return 2 * len(self._packed)
 
     @cached_property
-    def contents(self) -> list[Any]:
-        items = pickle.loads(self._packed)
-        return [aligned_copy(item) if isinstance(item, np.ndarray) else item for item in items]
+    def contents(self) -> tuple[Any, ...]:
+        items: tuple[Any, ...] = for_kernels(pickle.loads(self._packed))
+        return items
 
 
 def send(client: Client, *contents: Any) -> Task:
@@ -46,10 +45,14 @@ def send(client: Client, *contents: Any) -> Task:
     return parcel
 
 
-def aligned_copy(array: Array) -> Array:
-    """What comes from a socket or a disk is neither aligned nor always writable."""
-    copy = aligned_zeros(array.shape, array.dtype)
-    copy[...] = array
+def for_kernels(value: Any) -> Any:
+    """With its arrays copied: what comes from a socket or a disk may be unaligned or read-only."""
+    if type(value) is tuple:
+        return tuple(map(for_kernels, value))
+    if not isinstance(value, np.ndarray):
+        return value
+    copy = aligned_zeros(value.shape, value.dtype)
+    copy[...] = value
     return copy
 
 
@@ -106,7 +109,7 @@ def add_up(client: Client, homes: Homes, results: list[Task]) -> Any:
         homes = [mode(homes[start : start + _ADDED_AT_ONCE]) for start in starts]
         groups = (results[start : start + _ADDED_AT_ONCE] for start in starts)
         results[:] = map_at(client, homes, _sum, list(groups), priority=2)
-    return results.pop().result()
+    return for_kernels(results.pop().result())
 
 
 def _sum(results: list[Any]) -> Any:

@@ -16,8 +16,14 @@ from emofast.decomposition import em, nmf_solvers
 from emofast.decomposition.corpus import Block
 from emofast.decomposition.tall import column_sums
 from emofast.emotion.fitting.shards import Column, Shards, count_words
-from emofast.emotion.fitting.terms import Terms, choose_terms, sum_per_term, term_vectors
-from emofast.emotion.projections import Points
+from emofast.emotion.fitting.terms import (
+    Terms,
+    choose_terms,
+    sum_per_term,
+    table_sums,
+    term_vectors,
+)
+from emofast.emotion.projections import Points, mean_norms
 from emofast.emotion.rules import Role
 from emofast.emotion.table import (
     ENGLISH,
@@ -32,8 +38,8 @@ from emofast.emotion.table import (
 from emofast.text.strings import pack
 
 _LEAST_TEXTS, _MOST_NEW_WORDS = 3, 100_000  # for a word that the table lacks
-_SHARPEN = 1.5
-_ANCHOR_WEIGHT, _LEAST_ANCHOR = 1.0, 0.01
+_LEAST_ENGLISH = -1  # below it, the kernel `label_texts` takes a text for foreign
+_SHARPEN, _LEAST_ANCHOR = 1.5, 0.01
 _ITERATIONS = 6  # anchored topics start close to where they end
 _LSA_COMPONENTS = 100
 
@@ -80,7 +86,7 @@ def _logits(sums: Floats) -> Array:
 
 def _probabilities(sums: Floats) -> Array:
     """All zero for a text with nothing to go on."""
-    speaks = (sums[:, KNOWN] > 0) & (sums[:, ENGLISH] >= -1) & (sums[:, LENGTH] > 0)
+    speaks = (sums[:, KNOWN] > 0) & (sums[:, ENGLISH] >= _LEAST_ENGLISH) & (sums[:, LENGTH] > 0)
     found: Array = special.softmax(_SHARPEN * _logits(sums), axis=1) * speaks[:, np.newaxis]
     return found
 
@@ -90,19 +96,26 @@ def _as_scipy(rows: SparseRows) -> sparse.csr_array:
     return sparse.csr_array((data, indices, indptr[: rows.shape[0] + 1]), rows.shape)
 
 
-def _anchored_block(texts: Column, terms: Terms, norm: str, topics: Array) -> Block:
-    """Unit rows, with a column per class for its probability. Each topic starts as its class."""
-    rows, sums = terms.read(texts, norm if norm == "l2" else None)
+def _anchored_block(texts: Column, terms: Terms, method: str, topics: Array) -> Block:
+    """The rows, with a column per class for its probability. Each topic starts as its class.
+
+    The anchors weigh as much as the words: NMF's rows have length 1, and PLSA's keep their sums.
+    """
+    rows, sums = terms.rows_and_sums(texts, "l2" if method == "nmf" else None)
     matrix, probabilities = _as_scipy(rows), _probabilities(sums)
-    sizes = 1 if norm == "l2" else matrix.sum(axis=1)[:, np.newaxis]
-    anchors = _ANCHOR_WEIGHT * sizes * probabilities * (probabilities > _LEAST_ANCHOR)
+    sizes = 1 if method == "nmf" else matrix.sum(axis=1)[:, np.newaxis]
+    anchors = sizes * probabilities * (probabilities > _LEAST_ANCHOR)
     block = Block(rows_of(sparse.hstack([matrix, sparse.csr_array(anchors)], "csr", np.float32)))
     block.documents = pad(probabilities @ topics, np.float32)
     return block
 
 
-def _topic_sizes(block: Block) -> tuple[Array, Array]:
-    return column_sums(block.documents), column_sums(np.square(block.documents))
+def _topic_sums(block: Block) -> Array:
+    return column_sums(block.documents)
+
+
+def _topic_squares(block: Block) -> Array:
+    return column_sums(np.square(block.documents))
 
 
 def _topic_counts(method: str, shards: Shards, terms: Terms, k: int, seed: int) -> Array:
@@ -110,16 +123,16 @@ def _topic_counts(method: str, shards: Shards, terms: Terms, k: int, seed: int) 
     n_classes, rng = terms.table.n_classes, np.random.default_rng(seed)
     topics = np.arange(k) % n_classes == np.arange(n_classes)[:, np.newaxis]
     topics = topics / topics.sum(axis=1, keepdims=True)
-    corpus = shards.corpus(_anchored_block, terms, "l2" if method == "nmf" else "l1", topics)
-    factor = pad(corpus.total(sum_per_term))
+    corpus = shards.corpus(_anchored_block, terms, method, topics)
+    factor = corpus.total(sum_per_term)
     if k > n_classes:  # the topics of one class would otherwise stay alike
         factor[: len(terms), :k] *= rng.uniform(0.5, 1.5, (len(terms), k))
     if method == "plsa":
         return em.converge(corpus, factor, 1.0, _ITERATIONS, tol=0)[0][: corpus.shape[1], :k]
-    factor /= np.maximum(corpus.total(_topic_sizes)[1] * k / n_classes, 1e-9)
+    factor /= np.maximum(corpus.total(_topic_squares) * k / n_classes, 1e-9)
     order = np.arange(k, dtype=np.int32)
     nmf_solvers.coordinate_descent(corpus, factor, nmf_solvers.Settings(_ITERATIONS), lambda: order)
-    counts: Array = (factor * corpus.total(_topic_sizes)[0])[: corpus.shape[1], :k]
+    counts: Array = (factor * corpus.total(_topic_sums))[: corpus.shape[1], :k]
     return counts
 
 
@@ -139,7 +152,7 @@ def _from_topics(method: str, shards: Shards, terms: Terms, k: int, seed: int) -
 
 
 def _block_with_logits(texts: Column, terms: Terms) -> Block:
-    rows, sums = terms.read(texts, "l2")
+    rows, sums = terms.rows_and_sums(texts, "l2")
     block = Block(rows)
     block.documents = pad(_logits(sums), np.float32)
     return block
@@ -155,12 +168,11 @@ def _from_latent_space(shards: Shards, terms: Terms, k: int, seed: int) -> Array
     return moved
 
 
-def _class_totals(texts: Column, terms: Terms) -> tuple[Array, Array]:
+def _class_totals(texts: Column, table: Table) -> tuple[Array, Array]:
     """Each class's number of texts, and the sum of their points in the space of the norms."""
-    _, sums = terms.read(texts, None)
+    sums = table_sums(texts, table)
     probabilities = _probabilities(sums).astype(np.float64)
-    points = sums[:, NORMS] / np.maximum(sums[:, NORM_WEIGHT, np.newaxis], 1e-9)
-    return probabilities.sum(axis=0), probabilities.T @ points
+    return probabilities.sum(axis=0), probabilities.T @ mean_norms(sums)
 
 
 def refine_scores(
@@ -179,9 +191,9 @@ def refine_scores(
     return table.with_values(values)
 
 
-def favour_common_classes(table: Table, shards: Shards, terms: Terms) -> Table:
-    """Lean every word toward the classes that the corpus has most of."""
-    shares = _unit_sums(shards.total(_class_totals, terms)[0] + _PRIOR_TEXTS, axis=0)
+def favour_common_classes(table: Table, shards: Shards, start: Table) -> Table:
+    """Lean every word toward the classes that the corpus has most of, as `start` reads it."""
+    shares = _unit_sums(shards.total(_class_totals, start)[0] + _PRIOR_TEXTS, axis=0)
     values = table.values.astype(np.float32)
     values[:, SCORES:] += _SHARE_WEIGHT * np.outer(values[:, LENGTH], np.log(shares * len(shares)))
     return table.with_values(values)
@@ -191,13 +203,13 @@ def default_components(method: str, table: Table) -> int:
     return _LSA_COMPONENTS if method == "lsa" else table.n_classes
 
 
-def place_classes(shards: Shards, terms: Terms, adapt: bool) -> Points:
+def place_classes(shards: Shards, table: Table, adapt: bool) -> Points:
     """Each class at the mean norms of its strongest words, and then of the texts that it wins."""
-    centres = np.zeros((terms.table.n_classes, 3))
+    centres = np.zeros((table.n_classes, 3))
     for c in range(len(centres) - 1):
-        row = terms.table.typical_row(c)
+        row = table.typical_row(c)
         centres[c] = row[NORMS] / row[NORM_WEIGHT]
     if adapt:
-        sizes, points = shards.total(_class_totals, terms)
+        sizes, points = shards.total(_class_totals, table)
         centres = (points + _PRIOR_TEXTS * centres) / (sizes[:, np.newaxis] + _PRIOR_TEXTS)
     return Points((5 + centres).astype(np.float32))

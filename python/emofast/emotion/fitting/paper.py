@@ -75,7 +75,7 @@ def stem_table(
 
 
 def _weighted_block(texts: Column, terms: Terms) -> Block:
-    return Block(terms.read(texts, None)[0])
+    return Block(terms.rows(texts))
 
 
 def _left_squares(block: Block, to_left: Array, k: int) -> tuple[Array, float]:

@@ -21,9 +21,8 @@ from emofast.errors import InputError
 
 _SENTIMENTS = {"positive", "negative"}
 _MOST_TOP_WORDS, _CLEAR_LEAD = 500, 0.1
-_TRUST_OVER_A_LEXICON = (
-    3.0  # a word list knows less than the built-in model, so the corpus counts more
-)
+# A word list knows less than the built-in model, so the corpus counts for more.
+_TRUST_OVER_A_LEXICON = 3.0
 _BUILTIN_LIST_SIZE = 200
 _FARTHEST = 16.0  # beyond any two points on scales of 1 to 9
 
@@ -80,10 +79,8 @@ def _top_words(model: Model, terms: Terms) -> dict[str, list[str]]:
     """The corpus's words that speak most for each emotion: by their lead, and by their use."""
     table, ids = model.table, np.flatnonzero(terms.term_of >= 0)
     ids = ids[np.unique(terms.term_of[ids], return_index=True)[1]]  # a stem's commonest form
-    scores, use = (
-        table.values[ids, SCORES:].astype(np.float32),
-        np.log1p(terms.totals[terms.term_of[ids]]),
-    )
+    scores = table.values[ids, SCORES:].astype(np.float32)
+    use = np.log1p(terms.totals[terms.term_of[ids]])
     top = {}
     for emotion, parts in model.groups.items():
         own = np.isin([*model.categories, NEUTRAL], parts)
@@ -112,11 +109,8 @@ def _fit_anchored(recipe: Recipe, shards: Shards) -> tuple[Model, Terms]:
         start = replace(start, groups=recipe.groups(list(start.categories)))
     table = seeds.with_norms(start.table, recipe.norms) if recipe.norms else start.table
     table = _without(table, recipe.stop_words) if recipe.stop_words else table
-    k = (
-        anchored.default_components(recipe.method, table)
-        if recipe.n_components is None
-        else recipe.n_components
-    )
+    k = recipe.n_components
+    k = anchored.default_components(recipe.method, table) if k is None else k
     if recipe.method in ("nmf", "plsa") and 0 < k < table.n_classes:
         raise InputError(
             f"n_components is {k}, but each of the {table.n_classes} classes, neutral included, "
@@ -126,14 +120,14 @@ def _fit_anchored(recipe: Recipe, shards: Shards) -> tuple[Model, Terms]:
         table = anchored.with_corpus_words(table, shards)
     terms = anchored.learnable_terms(table, shards)
     if recipe.method == "vad":
-        points = anchored.place_classes(shards, terms, adapt=k > 0)
+        points = anchored.place_classes(shards, table, adapt=k > 0)
         distance = _FARTHEST if recipe.threshold is None else recipe.threshold
         return replace(start, table=table, projection=points, threshold=-distance), terms
     trust = _TRUST_OVER_A_LEXICON if recipe.lexicon else 1.0
     table = anchored.refine_scores(recipe.method, shards, terms, k, recipe.random_state, trust)
     # LSA's regression has taken in the shares, and a lexicon's would only reflect its lists' sizes.
     if k and recipe.method != "lsa" and not recipe.lexicon:
-        table = anchored.favour_common_classes(table, shards, terms)
+        table = anchored.favour_common_classes(table, shards, terms.table)
     return replace(start, table=table, threshold=recipe.threshold or 0.0), terms
 
 
@@ -146,7 +140,7 @@ def _builtin_resources(
         warnings.warn(
             f'preset="paper" is running on the built-in {" and ".join(lacking)}, which are not the '
             "paper's: it used WordNet-Affect, ANEW and the TMG stop list.",
-            stacklevel=5,
+            stacklevel=6,  # whoever called `fit`
         )
     model, lexicon = builtin_model(), recipe.lexicon
     values = model.table.values[ids].astype(np.float32)
@@ -159,11 +153,8 @@ def _builtin_resources(
     norms = recipe.norms or Norms(
         english, 5 + values[:, NORMS] / values[:, NORM_WEIGHT, np.newaxis]
     )
-    return (
-        lexicon,
-        norms,
-        read_stop_words("english") if recipe.stop_words is None else recipe.stop_words,
-    )
+    stop_words = read_stop_words("english") if recipe.stop_words is None else recipe.stop_words
+    return lexicon, norms, stop_words
 
 
 def _fit_published(recipe: Recipe, shards: Shards) -> tuple[Model, Terms]:
@@ -189,13 +180,10 @@ def _fit_published(recipe: Recipe, shards: Shards) -> tuple[Model, Terms]:
         terms, projection = paper.fit_topics(
             recipe.method, extended, table, stem_ids, documents, k, seed
         )
-        table, threshold = (
-            terms.table,
-            paper.LEAST_COSINE if recipe.threshold is None else recipe.threshold,
-        )
-    return Model(
-        table, tuple(lexicon), {e: [e] for e in lexicon}, projection, threshold=threshold
-    ), terms
+        table = terms.table
+        threshold = paper.LEAST_COSINE if recipe.threshold is None else recipe.threshold
+    groups = {emotion: [emotion] for emotion in lexicon}
+    return Model(table, tuple(lexicon), groups, projection, threshold=threshold), terms
 
 
 def fit_model(recipe: Recipe, shards: Shards) -> Model:

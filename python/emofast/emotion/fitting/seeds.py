@@ -130,6 +130,8 @@ def with_norms(base: Table, norms: Norms) -> Table:
     """The base table with these norms in place of its own. Words of one stem share them."""
     table, matches = base.with_patterns(norms.words)
     ids = np.concatenate(matches)
+    if not len(ids):
+        raise InputError("No entry of the norms is a word, a phrase or an emoji. Add one.")
     rated = np.column_stack([norms.points - 5, np.ones(len(norms.words))])
     rated = rated.repeat([len(found) for found in matches], axis=0)
     values, families = table.values.astype(np.float32), _stem_families(table)

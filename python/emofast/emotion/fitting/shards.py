@@ -3,20 +3,35 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
+from emofast._kernels.pool import parallel_map
 from emofast.decomposition.corpus import Block, Corpus
 from emofast.emotion.table import ALPHABETS
 from emofast.text.counting import tokenise
-from emofast.text.strings import text_blocks
+from emofast.text.strings import Packed, pack, text_blocks
 
 Result = TypeVar("Result")
 Column: TypeAlias = list[Any] | pa.ChunkedArray
 
 MOST_WORDS = 1_000_000
+
+
+def blocks_of(texts: Column) -> list[Callable[[], Packed]]:
+    """As `text_blocks`, with a missing text as an empty one. Arrow may keep bytes under a null."""
+
+    def present(block: Callable[[], Packed]) -> Packed:
+        offsets, data, missing = packed = block()
+        if missing is None or not (lengths := np.diff(offsets))[missing].any():
+            return packed
+        kept = data[offsets[0] : offsets[-1]][np.repeat(~missing, lengths)]
+        return Packed(np.append(0, np.cumsum(lengths * ~missing)), kept)
+
+    return [partial(present, block) for block in text_blocks(texts)]
 
 
 class Shards(Protocol):
@@ -45,10 +60,8 @@ class InMemory:
         return function(self.texts, *arguments)
 
     def extended(self, texts: list[str]) -> "InMemory":
-        if isinstance(self.texts, list):
-            return InMemory(self.texts + texts)
-        own = self.texts.cast(pa.large_string())
-        return InMemory(pa.chunked_array([*own.chunks, pa.array(texts, own.type)]))
+        own = parallel_map(lambda block: block().to_arrow(), blocks_of(self.texts))
+        return InMemory(pa.chunked_array([*own, pack(texts).to_arrow()]))
 
 
 @dataclass(frozen=True)
@@ -66,7 +79,7 @@ class WordCounts:
 
 
 def count_words(texts: Column, alphabet: str) -> WordCounts:
-    tokens = tokenise(text_blocks(texts), ALPHABETS[alphabet]())
+    tokens = tokenise(blocks_of(texts), ALPHABETS[alphabet]())
     frequencies = np.bincount(tokens.count(np.int8).indices, minlength=len(tokens.terms))
     words = tokens.terms.to_numpy(zero_copy_only=False).tolist()
     return WordCounts(dict(zip(words, frequencies.tolist(), strict=True)))

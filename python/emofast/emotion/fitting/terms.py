@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,11 +12,12 @@ from emofast._kernels.pool import parallel_map
 from emofast._kernels.rows import SparseRows
 from emofast.decomposition.corpus import Block, Corpus
 from emofast.decomposition.lanczos import leading_eigenpairs
-from emofast.emotion.fitting.shards import Column, Shards
-from emofast.emotion.table import NO_WORD, Table
+from emofast.emotion.fitting.shards import Column, Shards, blocks_of
+from emofast.emotion.table import NO_WORD, Reading, Table
 from emofast.text.counts import count_terms, stack
-from emofast.text.strings import Packed, text_blocks
 from emofast.text.weights import Local, entropy_sums, entropy_weights, weigh
+
+Result = TypeVar("Result")
 
 _LANCZOS_TOL = 1e-4
 
@@ -32,26 +34,54 @@ class Terms:
     def __len__(self) -> int:
         return len(self.totals)
 
-    def read(self, texts: Column, norm: str | None) -> tuple[SparseRows, Floats]:
-        """The log-entropy weights of the texts, and their sums of the table's rows."""
-        counts, sums = _read(texts, self.table, self.term_of, len(self))
-        return weigh(counts, Local.LOG2_OF_ONE_PLUS, self.global_weights, norm), sums
+    def rows(self, texts: Column) -> SparseRows:
+        """The log-entropy weights of the texts."""
+        return self._weigh(_count_matrix(texts, self.table, self.term_of, len(self)), None)
+
+    def rows_and_sums(self, texts: Column, norm: str | None) -> tuple[SparseRows, Floats]:
+        """`rows` with this norm, and `table_sums`, from one reading."""
+
+        def both(reading: Reading) -> tuple[Floats, Csr]:
+            return _sums(self.table, reading), _counts(reading, self.term_of, len(self))
+
+        sums, counts = zip(*_read(texts, self.table, both), strict=True)
+        return self._weigh(_stacked(list(counts), len(self)), norm), np.concatenate(sums)
+
+    def _weigh(self, counts: SparseRows, norm: str | None) -> SparseRows:
+        return weigh(counts, Local.LOG2_OF_ONE_PLUS, self.global_weights, norm)
 
 
-def _read(texts: Column, table: Table, term_of: Ids, n_terms: int) -> tuple[SparseRows, Floats]:
-    def read_block(block: Callable[[], Packed]) -> tuple[Csr, Floats]:
-        words, weights = reading = table.read(block())
-        sums = table.sum(reading)[: len(words.ends), : table.values.shape[1]]
-        words.ids[weights < 0] = NO_WORD  # "not happy" says nothing of where "happy" belongs
-        return count_terms(words, term_of, n_terms), sums
+def _read(texts: Column, table: Table, function: Callable[[Reading], Result]) -> list[Result]:
+    return parallel_map(lambda block: function(table.read(block())), blocks_of(texts))
 
-    blocks = parallel_map(read_block, text_blocks(texts if len(texts) else [""]))
-    counts = stack([counts for counts, _ in blocks], np.float32)
-    return SparseRows.of(*counts, n_terms), np.concatenate([sums for _, sums in blocks])
+
+def _sums(table: Table, reading: Reading) -> Floats:
+    return table.sum(reading)[: len(reading.words.ends), : table.values.shape[1]]
+
+
+def _counts(reading: Reading, term_of: Ids, n_terms: int) -> Csr:
+    """Uses up the reading."""
+    words, weights = reading
+    words.ids[weights < 0] = NO_WORD  # "not happy" says nothing of where "happy" belongs
+    return count_terms(words, term_of, n_terms)
+
+
+def _stacked(blocks: list[Csr], n_terms: int) -> SparseRows:
+    return SparseRows.of(*stack(blocks, np.float32), n_terms)
+
+
+def _count_matrix(texts: Column, table: Table, term_of: Ids, n_terms: int) -> SparseRows:
+    blocks = _read(texts, table, lambda reading: _counts(reading, term_of, n_terms))
+    return _stacked(blocks, n_terms)
+
+
+def table_sums(texts: Column, table: Table) -> Floats:
+    """Each text's sum of the table's rows."""
+    return np.concatenate(_read(texts, table, lambda reading: _sums(table, reading)))
 
 
 def _entropy_sums(texts: Column, table: Table, term_of: Ids, n_terms: int) -> tuple[Array, int]:
-    return entropy_sums(_read(texts, table, term_of, n_terms)[0]), len(texts)
+    return entropy_sums(_count_matrix(texts, table, term_of, n_terms)), len(texts)
 
 
 def choose_terms(shards: Shards, table: Table, term_of: Ids, least_count: int) -> Terms:
