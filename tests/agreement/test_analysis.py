@@ -253,3 +253,7 @@ def test_intervals_are_those_of_drawing_whole_items():
 def test_a_scale_that_does_not_fit_is_refused(scale, cause):
     with pytest.raises(InputError, match=cause):
         analyze(study(0), scale)
+
+
+def test_a_scale_of_numpy_integers_reaches_the_json():
+    assert json.dumps(analyze(study(0), np.array([1, 5])).to_dict()["scale"]) == "[1.0, 5.0]"

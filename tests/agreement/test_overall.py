@@ -61,6 +61,18 @@ def test_a_gap_is_no_label(gap, labels):
     assert fleiss_kappa(frame) == krippendorff_alpha(frame) == 1
 
 
+@pytest.mark.parametrize("measure", [fleiss_kappa, krippendorff_alpha])
+def test_columns_that_play_no_part_change_nothing(measure):
+    frame = long(["aab", "abb"])
+    wide = frame.pivot(index="item", columns="rater", values="label")
+    for other in (
+        frame.assign(group="control", valence="high"),
+        frame.drop(columns="rater").assign(valence=3),
+        wide.assign(text=["One text", "Another", "A third"]),
+    ):
+        assert measure(other) == measure(frame)
+
+
 def test_items_with_2_3_and_9_raters_are_all_used():
     counts = pd.DataFrame({"item": [*"xyz"], "a": [2, 1, 3], "b": [0, 2, 6]})
     observed, chance = (1 + 1 / 3 + 1 / 2) / 3, (6 / 14) ** 2 + (8 / 14) ** 2

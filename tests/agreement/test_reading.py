@@ -60,6 +60,7 @@ def votes_of(ratings):
         CLEAN + ",,\n4,c,\n",
         "item,a,b\n1,joy,joy\n2,fear,joy|fear\n3,fear,\n",
         "clip,a,b\n1,joy,joy\n2,fear,joy|fear\n3,fear,NA\n",
+        "clip,a,b\n1,joy,joy\n,,\n2,fear,joy|fear\n3,fear,\n",
         "a,b\njoy,joy\nfear,joy|fear\nfear,\n",
     ],
 )
@@ -68,11 +69,15 @@ def test_every_way_of_writing_gives_the_same_votes(saved, text):
 
 
 def test_frames_of_every_kind_give_the_same_votes(saved):
-    frame = pd.read_csv(saved(CLEAN))
+    frame = pd.read_csv(saved(CLEAN + "3,a,\n"))
     lists = frame.groupby(["item", "rater"])["label"].agg(list)
+    views = pl.read_csv(saved(CLEAN + "3,a,\n"), infer_schema=False)  # Arrow cannot take from them
     for source in (
         frame.astype("category"),
-        pl.read_csv(saved(CLEAN)),
+        views,
+        views.cast(pl.Categorical),
+        views.group_by("item", "rater").agg("label"),
+        pl.read_csv(saved("item,a,b\n1,joy,joy\n2,fear,joy|fear\n3,fear,\n"), infer_schema=False),
         pa.Table.from_pandas(frame),
         lists.to_frame(),
         lists.unstack(),
@@ -84,6 +89,12 @@ def test_columns_and_labels_can_be_renamed(saved):
     path = saved(CLEAN.replace("item,rater,label", "Clip,Who,Heard").replace("1,a,joy", "1,a,Glad"))
     columns = {"item": "clip", "rater": "who", "label": "heard"}
     assert votes_of(read_ratings(path, columns, rename={"glad": "Joy"})) == VOTES
+
+
+def test_a_column_that_is_ignored_is_no_rater(saved):
+    wide = saved("item,group,label,a,b\n1,x,joy,joy,joy\n2,x,joy,fear,joy|fear\n3,y,joy,fear,\n")
+    assert votes_of(read_ratings(wide, {"group": "", "label": ""})) == VOTES
+    assert read_ratings(saved("item,label,time\n1,joy,9\n1,joy,8\n"), {"rater": ""}).raters == []
 
 
 def test_a_repeated_vote_counts_once_with_a_note(saved):
@@ -159,11 +170,14 @@ def test_texts_come_from_any_row_of_an_item_or_from_another_table(saved):
         ("item;rater;label\n1;a;2\n1;b;2,5\n", {}, "row 2 .* one number or two labels"),
         ("item,rater,valence\n1,a,1e999\n", {}, "not a number"),
         ("item,rater,group,label\n1,a,control,joy\n", {}, 'the group is "control"'),
+        (CLEAN, {"columns": {"item": ""}}, "Choose one with --item"),
+        (CLEAN, {"columns": {"rater": "item"}}, "Choose one with --item"),
         ("item,who,label\n1,a,joy\n", {}, "Choose one with --rater"),
         ("item,rater,answer\n1,a,joy\n", {}, "Choose one with --label"),
         ("clip,who,heard\n1,a,joy\n1,b,joy\n", {}, "layout is not plain"),
         ("item,a,b\nx,1,2\ny,2,1\n", {}, "layout is not plain"),
         ("clip,a,b\n1,1,2\n2,2,1\n", {"holds": "counts"}, '"clip" may be the items'),
+        ("clip,a,b\n1,1,2\n,,\n2,2,1\n", {"holds": "counts"}, '"clip" may be the items'),
         ("item,a,b\nx,1,2\ny,0.5,1\n", {"holds": "counts"}, "row 2 .* not a count"),
         ("item,a,b\nx,1,2e12\n", {"holds": "counts"}, "the limit is 20,000,000"),
         ("item,a,b\nx,1,2\ny,1,?\n", {"holds": "valence"}, r'row 2 .* "\?"'),

@@ -49,7 +49,10 @@ def names(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
 def label_text(column: pa.ChunkedArray) -> pa.Array:
     """A column of labels as text, with ``;`` between those of a list."""
     if pa.types.is_list(column.type) or pa.types.is_large_list(column.type):
-        column = pc.binary_join(column.cast(pa.list_(pa.string())), ";")
+        lists = column.cast(pa.list_(pa.string())).combine_chunks()
+        # One null in a list would make null of the whole join.
+        filled = pa.ListArray.from_arrays(lists.offsets, lists.values.fill_null(""))
+        column = pc.if_else(lists.is_valid(), pc.binary_join(filled, ";"), None)
     return as_text(column).fill_null("")
 
 

@@ -79,15 +79,17 @@ def find_scale(
         return None, []
     values = np.concatenate(list(ratings.dimensions.values()))
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
-    if given is None and ratings.scale is None:
+    if given is None:
+        if ratings.scale:
+            return ratings.scale, []
         note = f"The scale is taken to run from {low:g} to {high:g}, as the ratings do."
         return (low, high), [note]
-    if given is not None and (low < given[0] or high > given[1]):
+    if low < given[0] or high > given[1]:
         raise InputError(
             f"A rating of {low if low < given[0] else high:g} is off the scale from {given[0]:g} "
             f"to {given[1]:g}. Empty that cell if it marks a gap, or give a wider scale."
         )
-    return given or ratings.scale, []
+    return (float(given[0]), float(given[1])), []
 
 
 def extreme_share(values: np.ndarray, scale: tuple[float, float]) -> float:

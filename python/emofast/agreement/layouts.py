@@ -1,7 +1,7 @@
 """From a table in any layout to one rating a row, under the standard column names."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -49,30 +49,40 @@ def find_roles(names: Sequence[str], given: Mapping[str, str], source: str) -> d
 
 
 def rating_rows(
-    table: pa.Table, roles: dict[str, str], holds: str | None, across: Sequence[str], source: str
+    table: pa.Table,
+    roles: dict[str, str],
+    ignored: Collection[str],
+    holds: str | None,
+    across: Sequence[str],
+    source: str,
 ) -> tuple[pa.Table, list[str]]:
-    """The ratings one a row, with the ``row`` that each came from, and notes on the layout."""
-    spare = [name for name in table.column_names if name not in roles.values()]
+    """The ratings one a row, with the ``row`` that each came from, and notes on the layout.
+
+    A column with a usual name for one of the `ignored` roles is never taken for a rater or a count.
+    """
+    names = table.column_names
+    spare = [name for name in names if name not in roles.values() and role_of(name) not in ignored]
     if not (holds or across) and roles.keys() & {"rater", *RATED}:
+        if "item" not in roles:
+            raise _ask_for("items", "--item", names, source)
         # Without names, a rater's repeats would pass for agreement: so no column may be left over.
-        for role in ["item", "rater"] if spare else ["item"]:
-            if role not in roles:
-                find_column(table.column_names, role, source=source, flag=f"--{role}")
+        if spare and "rater" not in (*roles, *ignored):
+            raise _ask_for("raters", "--rater", names, source)
         if not roles.keys() & RATED:
-            find_column(table.column_names, "label", source=source, flag="--label or --valence")
+            raise _ask_for("ratings", "--label or --valence", names, source)
         columns = {role: table[name] for role, name in roles.items()}
         return pa.table(columns | {"row": np.arange(len(table))}), []
 
-    across = [find_column(table.column_names, name, source=source) for name in across]
+    across = [find_column(names, name, source=source) for name in across]
     if "item" not in roles and spare[:1] and spare[0] not in across and _is_key(table, spare):
         roles = roles | {"item": spare.pop(0)}
     if not (holds or across or _share_labels(table, spare)) or not (across or spare):
         raise InputError(
-            f"{source} has the columns {listed(table.column_names, 12)}, whose layout is not "
+            f"{source} has the columns {listed(names, 12)}, whose layout is not "
             "plain. For one rating a row, name them with --item, --rater and --label. For one "
             "rater a column or vote counts, give --cells and --columns."
         )
-    if holds and not across and "item" not in roles and _all_differ(table[spare[0]]):
+    if holds and not across and "item" not in roles and _all_differ(table, spare[0]):
         raise InputError(
             f'{source}: "{spare[0]}" may be the items or ratings of them. '
             "Name it with --item, or list it in --columns."
@@ -97,17 +107,28 @@ def listed(names: Sequence[str], most: int = 10) -> str:
     return ", ".join(name[:60] for name in names[:most]) + more
 
 
+def _ask_for(what: str, flag: str, names: Sequence[str], source: str) -> InputError:
+    return InputError(
+        f"{source} has no column of {what}. Its columns are {listed(names, 40)}. "
+        f"Choose one with {flag}."
+    )
+
+
 def _values(column: pa.ChunkedArray) -> set[str]:
     return set(cells.labels(cells.label_text(column).dictionary_encode(), {})[0])
 
 
-def _all_differ(column: pa.ChunkedArray) -> bool:
-    return len(cells.names(column)[0]) == len(column)
+def _all_differ(table: pa.Table, name: str) -> bool:
+    """Whether a column has another value in each row that is not blank."""
+    distinct, number = cells.names(table[name])
+    gaps = np.flatnonzero(number < 0)
+    blank = not any(len(cells.names(column.take(gaps))[0]) for column in table.columns)
+    return blank and len(distinct) + len(gaps) == len(table)
 
 
 def _is_key(table: pa.Table, spare: Sequence[str]) -> bool:
     """Whether the first spare column names the rows: its cells all differ, and are no ratings."""
-    if not _all_differ(table[spare[0]]):
+    if not _all_differ(table, spare[0]):
         return False
     if fold(spare[0]) in ("", "unnamed: 0"):  # as R and pandas write row names
         return True

@@ -10,7 +10,7 @@ import pyarrow as pa
 from emofast.agreement import cells, coefficients
 from emofast.agreement.layouts import role_of
 from emofast.agreement.ratings import DIMENSIONS, Ratings
-from emofast.agreement.reading import as_ratings, read_ratings
+from emofast.agreement.reading import read_ratings
 from emofast.errors import InputError
 
 
@@ -28,7 +28,8 @@ def fleiss_kappa(ratings: Any) -> float:
     float
         NaN where it is undefined, with a ``RuntimeWarning`` that says why.
     """
-    ratings = as_ratings(ratings)
+    if not isinstance(ratings, Ratings):
+        ratings, _ = _read_column(ratings, "label", "nominal")
     return _evaluate(coefficients.kappa(ratings), ratings, "label", "Fleiss' kappa")
 
 

@@ -16,6 +16,7 @@ from emofast.agreement.ratings import DIMENSIONS, Ratings, count_pairs, entry_ro
 from emofast.agreement.statistics import mean_by
 from emofast.errors import InputError
 from emofast.tables import ReadOptions, choose_text_column, find_column, read_table, to_arrow
+from emofast.tables.cells import as_text, is_text
 
 _HEADER_NAMES = [name for names in layouts.USUAL_NAMES.values() for name in names]
 
@@ -38,7 +39,7 @@ def read_ratings(
         One rating a row, one rater a column, vote counts, or IEMOCAP's evaluation files.
     columns : mapping, optional
         The table's own names for ``item``, ``rater``, ``group``, ``label``, ``valence``,
-        ``arousal``, ``dominance`` and ``text``. ``""`` says that it has no such column.
+        ``arousal``, ``dominance`` and ``text``. ``""`` says that it has none to be read.
     holds : {"label", "valence", "arousal", "dominance", "counts"}, optional
         With one item a row: what the cells hold. Labels that are words need no telling.
     across : sequence of str, optional
@@ -63,8 +64,9 @@ def read_ratings(
         raise InputError(f"{name} has no rows. Give a table of ratings.")
     own = columns if texts is None else {**columns, "text": ""}
     roles, rows = layouts.find_roles(table.column_names, own, name), None
+    ignored = {layouts.role_of(role) for role, column in own.items() if not column}
     try:
-        rows, notes = layouts.rating_rows(table, roles, holds, across, name)
+        rows, notes = layouts.rating_rows(table, roles, ignored, holds, across, name)
         ratings = _gather(rows, rename or {}, notes)
     except cells.BadCell as bad:
         row = bad.index if rows is None else rows["row"][bad.index].as_py()
@@ -91,7 +93,10 @@ def _load(source: Any, expect: list[str], options: ReadOptions | None) -> tuple[
         return table, str(source)
     if any(getattr(getattr(source, "index", None), "names", ())):  # as after a pandas pivot
         source = source.reset_index(drop=set(source.index.names) <= set(source.columns))
-    return to_arrow(source), "The table"
+    table = to_arrow(source)
+    # Arrow cannot take rows of string views, which is what polars gives.
+    columns = [as_text(column) if is_text(column.type) else column for column in table.columns]
+    return pa.table(columns, table.column_names), "The table"
 
 
 def _gather(rows: pa.Table, rename: Mapping[str, str], notes: list[str]) -> Ratings:
