@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,8 @@ import pytest
 import emofast
 from emofast.agreement import analyze
 from emofast.cli import run
+from emofast.cli.result_tables import print_tables
+from emofast.reports.page import Table
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "ratings.csv"
 
@@ -44,6 +47,11 @@ def test_names_reach_the_terminal_and_the_page_as_text(capsys):
     assert "[bold]" in shown
     assert "\x1b" not in shown
     assert "<script>" not in Path("odd.html").read_text()
+
+
+def test_a_figure_that_rounds_to_zero_has_no_sign(capsys):
+    print_tables([Table("", ["change"], [[-1e-9], [float("nan")]])])
+    assert re.findall(r"\S*\d\S*|nan", capsys.readouterr().out) == ["0.000"]
 
 
 @pytest.mark.parametrize("source", ["ratings.csv", ".", "*.csv"])

@@ -31,6 +31,12 @@ def test_cells_are_spelled_by_their_kind():
     assert list(map(format_cell, cells)) == ["1,234", "0.123", "0.000", "–", "–", "007"]
 
 
+def test_only_figures_are_set_as_numbers():
+    row = [3, "-0.100 to 0.250", "<0.001", "12.5%", "– / 0.166", "@ann so glad", "😭", "joy"]
+    table = Table("", [""] * len(row), [row])
+    assert list(map(table.is_numeric, range(len(row)))) == [True] * 5 + [False] * 3
+
+
 def test_an_emotion_keeps_its_colour_and_shares_it_with_none():
     colours = emotion_colours(["boredom", "Sad", "joy", "happiness"])
     assert colours["Sad"] == emotion_colours(["sadness"])["sadness"]

@@ -10,7 +10,8 @@ from typer import Argument, Option
 
 from emofast.cli import options
 from emofast.cli.renames import parse_renames
-from emofast.cli.terminal import note, print_table, printable
+from emofast.cli.result_tables import print_tables
+from emofast.cli.terminal import note, printable
 
 if TYPE_CHECKING:
     from emofast.agreement import Agreement
@@ -111,10 +112,7 @@ def _show(result: "Agreement") -> None:
         print(textwrap.fill(printable(sentence), 80))
     print()
     per_rater = tables.recognition, tables.categories, tables.dimensions
-    shown = [tables.overall(result), *(build(result, _SHOWN_RATERS) for build in per_rater)]
-    for table in *shown, tables.ranking(result, 5):
-        if table.rows:
-            rows = [[None if cell != cell else cell for cell in row] for row in table.rows]  # NaN
-            print_table(table.header, rows, title=table.caption)
+    shown = [build(result, _SHOWN_RATERS) for build in per_rater]
+    print_tables([tables.overall(result), *shown, tables.ranking(result, 5)])
     if len(result.raters) > _SHOWN_RATERS:
         note(f"The tables show the {_SHOWN_RATERS} raters with most items; --json has all.")

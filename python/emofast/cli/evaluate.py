@@ -2,7 +2,6 @@
 
 import json
 import warnings
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,14 +10,14 @@ from typer import Option
 import emofast
 from emofast.cli import options
 from emofast.cli.renames import parse_renames
-from emofast.cli.terminal import note, print_table, printable
+from emofast.cli.result_tables import print_tables
+from emofast.cli.terminal import note, printable
 from emofast.errors import InputError
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from emofast.evaluation import Comparison
-    from emofast.reports.page import Table
 
 Names = list[str] | None
 
@@ -68,6 +67,7 @@ def evaluate(
     sources = find_sources(inputs, input_format)
     read = [*(source.path for source in sources), *(model or []), lexicon, norms, stop_words]
     options.check_outputs([report], read)
+    rename = parse_renames(renames or [])
     fitting = options.model_options(
         lexicon=lexicon,
         norms=norms,
@@ -105,7 +105,7 @@ def evaluate(
                 models=models,
                 predictions={name: table[name] for name in columns},
                 builtin=builtin,
-                rename=parse_renames(renames or []),
+                rename=rename,
                 bootstrap=bootstrap,
                 random_state=random_state,
                 **options.model_options(emotions, neutral=neutral, n_jobs=jobs),
@@ -146,11 +146,3 @@ def _show(comparison: "Comparison") -> None:
     shown = tables.overall, tables.pairs, tables.labelled_only, tables.per_class
     print_tables(build(comparison) for build in shown)
     print_tables(tables.confusion(name, result) for name, result in comparison.methods.items())
-
-
-def print_tables(tables: Iterable["Table"]) -> None:
-    """Print the tables that have rows. An undefined figure is left blank."""
-    for table in tables:
-        if table.rows:
-            rows = [[None if cell != cell else cell for cell in row] for row in table.rows]  # NaN
-            print_table(table.header, rows, title=table.caption)

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from emofast.cli import options
-from emofast.cli.evaluate import print_tables
+from emofast.cli.result_tables import print_tables
 from emofast.cli.terminal import note
 from emofast.errors import InputError
 

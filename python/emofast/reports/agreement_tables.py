@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from emofast.agreement.results import Agreement, Figures
-from emofast.reports.page import Cell, Table, format_cell
+from emofast.reports.page import Cell, Table, span
 
 MOST_RATERS = 200
 
@@ -28,7 +28,7 @@ def overall(result: Agreement) -> Table:
                 rows.append((f"{measure.capitalize()}, {name}", key, getattr(group, measure)))
     header = ["measure", "value", "95% interval"][: 3 if result.intervals else 2]
     cells = [
-        (name, value, " to ".join(map(format_cell, result.intervals.get(key, ()))))[: len(header)]
+        (name, value, span(result.intervals.get(key)))[: len(header)]
         for name, key, value in rows
         if not math.isnan(value)
     ]

@@ -1,10 +1,8 @@
 """The tables of an evaluation, for the terminal and for the page."""
 
-import math
-
 from emofast.evaluation import Comparison, Evaluation
-from emofast.evaluation.results import Interval, Measures, Scores
-from emofast.reports.page import Cell, Table, format_cell
+from emofast.evaluation.results import Measures, Scores
+from emofast.reports.page import Cell, Table, format_cell, span
 
 BASELINE = "baseline"
 
@@ -83,11 +81,6 @@ def confusion(name: str, result: Evaluation) -> Table:
         [gold, *row] for gold, row in zip(matrix.gold, matrix.counts, strict=True)
     ]
     return Table(f"Answers of {name}", header, rows if len(header) <= _WIDEST else [])
-
-
-def span(interval: Interval) -> str | None:
-    """An interval as a cell."""
-    return None if math.isnan(interval[0]) else " to ".join(map(format_cell, interval))
 
 
 def _scores(scores: Scores) -> list[Cell]:

@@ -4,6 +4,7 @@ import base64
 import io
 import math
 import os
+import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Cell = str | int | float | None
+
+_FIGURES = re.compile(r"(?:[-–<\d.,%/ ]|\bto\b)*")
 
 
 @dataclass(frozen=True)
@@ -25,9 +28,9 @@ class Table:
     note: str = ""
 
     def is_numeric(self, column: int) -> bool:
-        """Whether no cell of the column holds words."""
+        """Whether the column holds only figures, be they spelled out as shares or intervals."""
         cells = (row[column] for row in self.rows)
-        return not any(isinstance(cell, str) and cell[:1].isalpha() for cell in cells)
+        return all(_FIGURES.fullmatch(cell) for cell in cells if isinstance(cell, str))
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,13 @@ def format_cell(cell: Cell) -> str:
     if cell is None or math.isnan(cell):
         return "–"
     return f"{cell:z.3f}" if isinstance(cell, float) else f"{cell:,}"
+
+
+def span(interval: tuple[float, float] | None) -> str | None:
+    """An interval as a cell."""
+    if interval is None or math.isnan(interval[0]):
+        return None
+    return " to ".join(map(format_cell, interval))
 
 
 def render_page(title: str, sections: Sequence[Section], subtitle: str = "") -> str:

@@ -1,9 +1,9 @@
 """The tables of ``emofast reproduce``."""
 
+from emofast.datasets import EMOTIONS
 from emofast.evaluation import Evaluation, Study
 from emofast.evaluation.study import BASELINE, PUBLISHED, PUBLISHED_COUNTS
-from emofast.reports.evaluation_tables import span
-from emofast.reports.page import Cell, Table, format_cell
+from emofast.reports.page import Cell, Table, format_cell, span
 
 
 def study_tables(study: Study) -> list[Table]:
@@ -13,7 +13,7 @@ def study_tables(study: Study) -> list[Table]:
     nearness: list[list[Cell]] = []
     others: list[list[Cell]] = []
     for corpus, rerun in study.corpora.items():
-        counts = [rerun.counts.get(name, 0) for name in ("anger", "fear", "joy", "sadness")]
+        counts = [rerun.counts.get(name, 0) for name in EMOTIONS]
         sizes.append([corpus, *counts, "yes" if counts == PUBLISHED_COUNTS[corpus] else "no"])
         for method, ours in rerun.recipe.items():
             paper, row = PUBLISHED[corpus][method], [corpus, method]
@@ -32,7 +32,7 @@ def study_tables(study: Study) -> list[Table]:
 
     key = ["corpus", "method"]
     return [
-        Table("Texts", ["corpus", "anger", "fear", "joy", "sadness", "as in the paper"], sizes),
+        Table("Texts", ["corpus", *EMOTIONS, "as in the paper"], sizes),
         Table("Macro F1", [*key, "paper", "recipe", "recipe is", "defaults"], f1),
         Table(
             "The recipe's F1, and its F1 on the items that it labels",
