@@ -53,7 +53,7 @@ def test_the_classifiers_flags_reach_it(run):
 def test_predictions_need_no_texts_and_labels_stay_text(run):
     Path("two.csv").write_text("id,gold,guess\n1,[bold]a,[BOLD]A\n2,happy,joy\n3,,joy\n")
     line = "evaluate two.csv --label gold --predicted guess"
-    assert "--map happy=joy" in run(line).err
+    assert '--map "happy=joy"' in run(line).err
     shown = run(f"{line} --map happy=joy --report page.html")
     assert "[bold]a" in shown.out
     assert "gold label: 1." in shown.out
@@ -86,6 +86,7 @@ def test_a_header_without_rows_is_refused(run):
 
 def test_the_study_runs_on_the_corpora_that_are_there(run):
     assert "holds none of" in run("reproduce .", status=2).err
+    assert "in.csv is not a folder" in run("reproduce in.csv", status=2).err
     codes = {"anger": 2, "fear": 3, "joy": 4, "sadness": 6, "neutral": 7}
     lines = [f"1@{codes[row['label']]}@{row['text']}\n" for row in ROWS.to_pylist()]
     Path("made_up.agree").write_text("".join(lines))

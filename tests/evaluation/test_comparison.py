@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 
 import emofast
@@ -53,6 +54,7 @@ def test_merged_emotions_are_merged_in_the_gold_labels_too():
     [
         ({}, "needs texts"),
         ({"texts": TEXTS[1:]}, "48 gold labels and 47 texts"),
+        ({"texts": TEXTS, "bootstrap": -1}, "number of draws"),
         ({"texts": TEXTS, "builtin": False}, "nothing to evaluate"),
         ({"texts": TEXTS, "models": {"a": None}, "predictions": {"a": OTHER}}, "Rename one"),
     ],
@@ -96,6 +98,23 @@ def test_mistakes_come_once_each_with_their_evidence():
     scare = by_text["It is TERRIFYING"]
     assert (scare.gold, scare.predicted, scare.evidence[0]) == ("joy", "fear", "TERRIFYING")
     assert scare.score == emofast.score(scare.text)["fear"][0].as_py()
+
+
+@pytest.mark.parametrize("kind", [pl.String, pl.Categorical])
+def test_polars_texts_can_be_diagnosed(kind):
+    gold = [None, *GOLD[:-1]]
+    plain, views = compare(gold, TEXTS), compare(gold, pl.Series(TEXTS, dtype=kind))
+    for diagnose in evaluation.confident_mistakes, evaluation.frequent_words:
+        assert diagnose(views) == diagnose(plain)
+
+
+def test_neutral_under_another_name_is_diagnosed_alike():
+    gold = [label.replace("neutral", "none") for label in GOLD]
+    plain, renamed = compare(GOLD, TEXTS), compare(gold, TEXTS, rename={"neutral": "none"})
+    ours, expected = evaluation.threshold_curve(renamed), evaluation.threshold_curve(plain)
+    np.testing.assert_allclose([ours.f1, ours.f1_of_kept], [expected.f1, expected.f1_of_kept])
+    ours, expected = evaluation.confident_mistakes(renamed), evaluation.confident_mistakes(plain)
+    assert [each.text for each in ours] == [each.text for each in expected]
 
 
 def test_points_are_the_scores_of_each_gold_class():

@@ -95,7 +95,8 @@ def load_isear(location: Location) -> Corpus:
     -------
     Corpus
     """
-    path = require_files(location, "the ISEAR databank", "isear*.csv", "isear*.xlsx")[0]
+    if not (path := Path(location).expanduser()).is_file():
+        path = require_files(location, "the ISEAR databank", "isear*.csv", "isear*.xlsx")[0]
     table = read_table(path, expect=["SIT"])
     accounts, emotions = (
         table[find_column(table.column_names, name, source=str(path))].to_pylist()

@@ -27,10 +27,8 @@ def find_files(folder: Location, *patterns: str) -> list[Path]:
     return list(found.values())
 
 
-def require_files(location: Location, what: str, *patterns: str) -> list[Path]:
-    """The file at `location`, or those that `find_files` finds under it: at least one."""
-    if (path := Path(location).expanduser()).is_file():
-        return [path]
-    if not (found := find_files(location, *patterns)):
-        raise MissingFiles(f"{location} has no {' or '.join(patterns)}. Unpack {what} into it.")
+def require_files(folder: Location, what: str, *patterns: str) -> list[Path]:
+    """As `find_files`, but at least one."""
+    if not (found := find_files(folder, *patterns)):
+        raise MissingFiles(f"{folder} has no {' or '.join(patterns)}. Unpack {what} into it.")
     return found

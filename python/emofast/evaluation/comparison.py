@@ -27,6 +27,7 @@ from emofast.evaluation.labels import (
 )
 from emofast.evaluation.measures import DRAWS, evaluate_labels, pair_labels, warn_of_unmatched
 from emofast.evaluation.results import Evaluation, PairedTest
+from emofast.tables.cells import as_text, is_text
 from emofast.tables.labels import tidy
 
 BUILTIN = "built-in"
@@ -34,11 +35,15 @@ BUILTIN = "built-in"
 
 @dataclass(frozen=True, eq=False)
 class ModelRun:
-    """A model and, per item, its nearest emotion and that one's score (NaN for none)."""
+    """A model and, per item, its nearest emotion and that one's score (NaN for none).
+
+    `neutral` is what its neutral answers are called, once labels are renamed.
+    """
 
     new_scorer: Callable[..., Scorer]
     nearest: Labels
     confidence: np.ndarray
+    neutral: str
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -126,7 +131,7 @@ def compare(
     truth, kept = read_gold(gold, rename)
     if twice := sorted(models.keys() & predictions.keys()):
         raise InputError(f"{quoted(twice)} names a model and predictions. Rename one of them.")
-    column = None if texts is None else as_arrow(texts, "The texts")
+    column = None if texts is None else _text_column(texts)
     if column is not None:
         check_length(len(column), "texts", kept)
     elif models or not predictions:
@@ -166,6 +171,14 @@ def compare(
     }
     notes += _notes(methods, runs)
     return Comparison(methods, pairs, notes, truth, answers, runs, column)
+
+
+def _text_column(texts: Iterable[Any]) -> pa.ChunkedArray:
+    column = as_arrow(texts, "The texts")
+    # Arrow cannot take rows of string views, which is what polars gives.
+    if is_text(column.type) and column.type != pa.large_string():
+        return pa.chunked_array(map(as_text, column.chunks), pa.string())
+    return column
 
 
 def _with_merges(rename: Mapping[Any, Any], emotions: Emotions | None) -> dict[str, str]:
@@ -215,7 +228,7 @@ def _run(
     own = read_labels(emotions, rename, "The model's emotions")
     nearest = Labels(own.names, own.codes[scores.argmax(axis=0)])
     answers = read_labels(table["emotion"], rename, "The model's answers")
-    return answers, ModelRun(new_scorer, nearest, scores.max(axis=0))
+    return answers, ModelRun(new_scorer, nearest, scores.max(axis=0), rename.get(NEUTRAL, NEUTRAL))
 
 
 def _notes(methods: Mapping[str, Evaluation], runs: Mapping[str, ModelRun]) -> list[str]:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from emofast.emotion.model import NEUTRAL, NORM_NAMES
+from emofast.emotion.model import NORM_NAMES
 from emofast.emotion.scoring import Scorer
 from emofast.errors import InputError
 from emofast.evaluation.comparison import Comparison, ModelRun
@@ -141,11 +141,11 @@ def threshold_curve(comparison: Comparison, method: str | None = None) -> Thresh
 
     kept = Tally(passing(np.where(truth == nearest, truth, k)), passing(nearest), passing(truth))
     whole = Tally(kept.hits.copy(), kept.answers.copy(), np.bincount(gold.codes)[None])
-    if NEUTRAL in gold.names:
-        neutral, held_back = gold.names.index(NEUTRAL), kept.support[0] - kept.support
+    if run.neutral in gold.names:
+        neutral, held_back = gold.names.index(run.neutral), kept.support[0] - kept.support
         whole.hits[:, neutral] += held_back[:, neutral]
         whole.answers[:, neutral] += held_back.sum(axis=1)
-    emotions = [name != NEUTRAL for name in gold.names] if k > 1 else [True]
+    emotions = [name != run.neutral for name in gold.names] if k > 1 else [True]
     f1_of_kept = np.where(kept.support, kept.f1_per_class, np.nan)[:, emotions].mean(axis=1)
     return ThresholdCurve(thresholds, whole.f1, kept.support.sum(axis=1) / len(gold), f1_of_kept)
 
@@ -169,8 +169,7 @@ def confident_mistakes(
     """
     (name, run), gold = _model_run(comparison, method), comparison.gold
     answers = comparison.answers[name]
-    emotions = [label for label in answers.names if label != NEUTRAL]
-    gave_emotion = answers.numbered_as(emotions) < len(emotions)
+    gave_emotion = answers.numbered_as(run.nearest.names) == run.nearest.codes
     wrong = np.flatnonzero(gave_emotion & (answers.numbered_as(gold.names) != gold.codes))
     wrong = wrong[np.argsort(-run.confidence[wrong], kind="stable")]
     coded = _texts(comparison).take(wrong).cast(pa.large_string()).combine_chunks()

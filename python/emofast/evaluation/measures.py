@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 from scipy.stats import binomtest
-from sklearn.metrics import cohen_kappa_score, precision_recall_fscore_support
 
 from emofast.emotion.model import NEUTRAL
 from emofast.evaluation.labels import Labels, quoted, read_answers, read_gold
-from emofast.evaluation.resampling import bootstrap_intervals, f1_difference
+from emofast.evaluation.resampling import Tally, bootstrap_intervals, f1_difference
 from emofast.evaluation.results import (
     Baseline,
     ClassScores,
@@ -97,11 +96,10 @@ def paired_test(
 
 def warn_of_unmatched(gold: Labels, answers: Labels, what: str) -> None:
     """Say so where gold labels are never answered while unknown ones are."""
-    unanswered = [name for name in gold.names if name not in answers.names]
-    if unanswered and (foreign := _foreign(gold, answers)):
+    if (unanswered := _unanswered(gold, answers)) and (foreign := _foreign(gold, answers)):
         warnings.warn(
             f"{what} never say {quoted(unanswered)}, but say {quoted(foreign)}. If these are the "
-            f"same emotions, match them with --map {unanswered[0][:40]}={foreign[0][:40]} "
+            f'same emotions, match them with --map "{unanswered[0][:40]}={foreign[0][:40]}" '
             "(rename= in Python).",
             stacklevel=3,
         )
@@ -151,19 +149,14 @@ def pair_labels(
 
 def _measure(classes: list[str], counts: np.ndarray) -> Measures:
     """From a confusion matrix whose first columns are the classes."""
-    n, support = int(counts.sum()), counts.sum(axis=1)
-    scores = np.full((3, len(classes)), np.nan)
+    n, k, support = int(counts.sum()), len(classes), counts.sum(axis=1)
+    scores = np.full((3, k), np.nan)
     accuracy = kappa = kappa_se = np.nan
-    # Each filled cell stands for its items as one weighted sample.
-    gold, answer = counts.nonzero()
-    weights = counts[gold, answer]
     if n:
-        scores[:] = precision_recall_fscore_support(
-            gold, answer, labels=range(len(classes)), sample_weight=weights, zero_division=0
-        )[:3]
-        accuracy = float(counts.trace() / n)
-    if np.count_nonzero(support) > 1:
-        kappa = float(cohen_kappa_score(gold, answer, sample_weight=weights))
+        tally = Tally(*np.array([[counts.diagonal()], [counts.sum(axis=0)[:k]], [support]]))
+        scores = np.vstack([tally.precision_per_class, tally.recall_per_class, tally.f1_per_class])
+        accuracy, kappa = float(counts.trace() / n), tally.kappa.item()
+    if not np.isnan(kappa):
         kappa_se = _kappa_error(counts, kappa)
     per_class = {
         name: ClassScores(precision, recall, f1, size)
@@ -188,12 +181,16 @@ def _foreign(gold: Labels, answers: Labels) -> list[str]:
     return [name for name in answers.names if name not in (*gold.names, NEUTRAL)]
 
 
+def _unanswered(gold: Labels, answers: Labels) -> list[str]:
+    return [name for name in gold.names if name not in answers.names]
+
+
 def _notes(gold: Labels, answers: Labels) -> list[str]:
     notes = []
     if len(gold.names) == 1:
         notes.append(f"Every gold label is {quoted(gold.names)}, so kappa is undefined.")
     if foreign := _foreign(gold, answers):
         notes.append(f"No gold label is {quoted(foreign)}, so such answers count as wrong.")
-    if unanswered := [name for name in gold.names if name not in answers.names]:
+    if unanswered := _unanswered(gold, answers):
         notes.append(f"No answer is {quoted(unanswered)}, so precision there is taken as 0.")
     return notes

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from emofast.errors import InputError
 from emofast.evaluation.results import Interval, Intervals
 
 _NUMBERS_AT_ONCE = 1 << 22
@@ -35,6 +36,14 @@ class Tally(NamedTuple):
         return cls(total(np.where(gold == answer, gold, k)), total(answer), total(gold))
 
     @property
+    def precision_per_class(self) -> np.ndarray:
+        return np.asarray(self.hits / np.maximum(self.answers, 1))
+
+    @property
+    def recall_per_class(self) -> np.ndarray:
+        return np.asarray(self.hits / np.maximum(self.support, 1))
+
+    @property
     def f1_per_class(self) -> np.ndarray:
         return np.asarray(2 * self.hits / np.maximum(self.answers + self.support, 1))
 
@@ -54,7 +63,7 @@ class Tally(NamedTuple):
         return np.asarray(per_class.mean(axis=1, where=self.support > 0))
 
 
-def count_kinds(k: int, *columns: np.ndarray) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
+def _count_kinds(k: int, *columns: np.ndarray) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
     """The distinct rows of some columns of class numbers, and how often each occurs."""
     shape = (k + 1,) * len(columns)
     keys, counts = np.unique(np.ravel_multi_index(columns, shape), return_counts=True)
@@ -65,12 +74,11 @@ def bootstrap_intervals(
     gold: np.ndarray, answer: np.ndarray, k: int, draws: int, random: np.random.Generator
 ) -> Intervals:
     """Percentile intervals of the macro scores and of kappa."""
-    (gold, answer), counts = count_kinds(k, gold, answer)
+    (gold, answer), counts = _count_kinds(k, gold, answer)
     figures = [np.empty((4, 0))]
     for weights in _resamples(counts, draws, random):
         tally = Tally.of(gold, answer, weights, k)
-        precision = tally.macro(tally.hits / np.maximum(tally.answers, 1))
-        recall = tally.macro(tally.hits / np.maximum(tally.support, 1))
+        precision, recall = map(tally.macro, (tally.precision_per_class, tally.recall_per_class))
         figures.append(np.array([precision, recall, tally.f1, tally.kappa]))
     return Intervals(*map(_middle_95, np.hstack(figures)))
 
@@ -79,7 +87,7 @@ def f1_difference(
     columns: tuple[np.ndarray, ...], k: int, draws: int, random: np.random.Generator
 ) -> tuple[float, Interval, float]:
     """For (gold, first, second): the difference in macro F1, its interval, and its p."""
-    (gold, first, second), counts = count_kinds(k, *columns)
+    (gold, first, second), counts = _count_kinds(k, *columns)
     golds, answers = np.tile(gold, 2), np.concatenate([first, second])
 
     def difference(kept: np.ndarray, swapped: np.ndarray) -> np.ndarray:
@@ -99,6 +107,8 @@ def f1_difference(
 
 
 def _batch_sizes(draws: int, n_kinds: int) -> Iterator[int]:
+    if draws < 0:
+        raise InputError(f"bootstrap is {draws}. Give a number of draws, such as 2000.")
     step = max(_NUMBERS_AT_ONCE // n_kinds, 1)
     return (min(step, draws - done) for done in range(0, draws, step))
 
