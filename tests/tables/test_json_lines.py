@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,13 +14,18 @@ PLAIN = [
 ]
 ODD = [
     *(f'{{"id": {number}}}' for number in ["-0", "1e5", "1.0", "9" * 20, '"007"', "null", "[1]"]),
+    *(f'{{"id": {broken}}}' for broken in ["01", "1.", "NaN", "\n1.5"]),
+    *(f'{{"id": 0.5, "text": "{text}"}}' for text in [":3,", '\\": 1}', '\\\\", "id": 1,"ok":"']),
+    '{"text": "\\udc00"}',
     *['{"text": 5}', '{"text": "\\ud800"}', '{"late": 1}', '{"id": 1, "id": 2}', '{"ok": 1}'],
     *['{"id": 1}{"id": 2}', '{"id":', "1}", '{"id":\r1}', "", "null", "[]"],
 ]
 
 
-def test_flat_lines_take_the_quick_way():
-    assert json_lines._read_flat("\n".join(PLAIN).encode())
+@pytest.mark.parametrize("number", ["7", "-0", "1.50", "1E+5", "9" * 20])
+def test_flat_lines_take_the_quick_way_and_keep_their_numbers(number):
+    cells, _, _ = json_lines._read_flat("\n".join([*PLAIN, f'{{"id":{number}}}\n']).encode())
+    assert cells["id"].to_pylist() == ["7", "-3", None, number]
 
 
 @settings(max_examples=400)

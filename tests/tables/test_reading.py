@@ -95,6 +95,27 @@ def test_types_that_differ_between_files_widen(tmp_path):
     assert read_table(tmp_path).to_pydict() == {"n": [1, 2**40], "id": ["7", "007"]}
 
 
+def test_a_value_that_the_wider_type_would_round_is_refused(tmp_path):
+    pq.write_table(pa.table({"id": [2**60 + 1]}), tmp_path / "a.parquet")
+    pq.write_table(pa.table({"id": [0.5]}), tmp_path / "b.parquet")
+    with pytest.raises(InputError, match='"id" differs in type between the files'):
+        read_table(tmp_path)
+
+
+def test_a_file_from_polars_is_rewritten_in_pieces_without_growing(tmp_path, monkeypatch):
+    monkeypatch.setattr(formats, "BLOCK_BYTES", 5000)
+    frame = pl.DataFrame({"text": [f"the text of row {number}" for number in range(2000)]})
+    frame = frame.with_columns(
+        kind=pl.lit("a", pl.Categorical),
+        nested=pl.struct(pl.concat_list("text"), raw=pl.col("text").cast(pl.Binary)),
+    )
+    frame.write_ipc(tmp_path / "a.arrow")
+    for name in ("b.arrow", "b.parquet"):
+        write_table(read_table(tmp_path / "a.arrow"), tmp_path / name)
+        assert (tmp_path / name).stat().st_size < 2 * (tmp_path / "a.arrow").stat().st_size
+        assert read_table(tmp_path / name).to_pylist() == frame.to_dicts()
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
     [("none.csv", "does not exist"), ("*.tsv", "no file"), ("a.dat", "--input-format")],
@@ -119,6 +140,11 @@ def test_the_sheet_with_the_text_is_read_below_its_title(tmp_path):
     assert read_table(path, ReadOptions(sheet="about")).column_names == ["made in March"]
     with pytest.raises(InputError, match="Its sheets are About, Data"):
         read_table(path, ReadOptions(sheet="x"))
+
+
+def test_error_cells_keep_their_text(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", Data=[["text", "n"], ["#NAME?", 1], ["hi", "#N/A"]])
+    assert read_table(path).to_pydict() == {"text": ["#NAME?", "hi"], "n": ["1", "#N/A"]}
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):

@@ -3,6 +3,7 @@ import datetime as dt
 import decimal
 import io
 import json
+import math
 
 import openpyxl
 import pyarrow as pa
@@ -86,6 +87,26 @@ def test_any_type_can_be_written_as_json(tmp_path):
     }
 
 
+@pytest.mark.parametrize(
+    ("column", "written"),
+    [
+        (pa.array([[0.1, math.nan]], pa.large_list(pa.float32())), ["[0.1, null]"]),
+        (pa.array([None, [0.1]], pa.list_(pa.float32(), 1)), ["null", "[0.1]"]),
+        (pa.array([[("k", math.inf)]], pa.map_(pa.string(), pa.float64())), ['[["k", null]]']),
+        (pa.array([5, None]).dictionary_encode(), ["5", "null"]),
+        (pa.array([b"ok", b"\xff"]), ['"ok"', '"/w=="']),
+    ],
+)
+def test_a_value_is_the_same_json_in_any_layout_and_beside_any_other(column, written):
+    lines = Writer("jsonl").lines(pa.table({"a": column}))[0].to_pybytes().decode().splitlines()
+    assert lines == [f'{{"a": {value}}}' for value in written]
+
+
+def test_a_missing_struct_is_an_empty_cell():
+    table = pa.table({"a": [None, {"b": 1}], "c": [1, 2]})
+    assert Writer("csv").lines(table)[0].to_pybytes() == b',1\n"{""b"": 1}",2\n'
+
+
 items = st.none() | st.fixed_dictionaries({"word": cells, "weight": st.sampled_from([0.1, None])})
 
 
@@ -110,9 +131,16 @@ def test_a_sheet_holds_text_as_text_and_long_numbers_in_full(tmp_path):
     assert [row[1].value for row in rows] == [1, 2, 3, 4, str(2**62)]
 
 
+def test_a_time_in_nanoseconds_is_a_date_cell(tmp_path):
+    write_table(pa.table({"a": pa.array([10**9 + 1], pa.timestamp("ns"))}), tmp_path / "a.xlsx")
+    cell = openpyxl.load_workbook(tmp_path / "a.xlsx").active["A2"]
+    assert cell.value == dt.datetime(1970, 1, 1, 0, 0, 1)
+
+
 @pytest.mark.parametrize(
     ("column", "message"),
-    [(pa.nulls(1_048_576), "rows that a sheet holds"), (["x" * 40_000], "a cell of 40,000")],
+    [(pa.nulls(1_048_576), "rows that a sheet holds"), (["😭" * 20_000], "a cell of 40,000")],
+    ids=["rows", "an emoji counts twice"],
 )
 def test_what_a_sheet_cannot_hold_is_an_error(tmp_path, column, message):
     with pytest.raises(InputError, match=message):

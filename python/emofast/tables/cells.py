@@ -6,10 +6,12 @@ installed, which takes longer than scoring a small file. These functions go thro
 
 import base64
 import json
+import math
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 
 def booleans(mask: np.ndarray) -> pa.Array:
@@ -31,6 +33,12 @@ def one_string(data: bytes) -> pa.Array:
     """Bytes as an array of one string, without a copy or a check."""
     offsets = pa.py_buffer(np.array([0, len(data)], np.int32).data)
     return pa.Array.from_buffers(pa.string(), 1, [None, offsets, pa.py_buffer(data)])
+
+
+def split_lines(block: bytes) -> pa.Array:
+    """The lines of a block of UTF-8, without their line feeds."""
+    lines = pc.split_pattern(one_string(block), "\n").flatten()
+    return lines[:-1] if block.endswith(b"\n") or not block else lines
 
 
 def scalar(value: str | None) -> pa.Scalar:
@@ -69,7 +77,7 @@ def is_text(kind: pa.DataType) -> bool:
 
 
 def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """Any column as one array of strings: nested values as JSON, raw bytes in Base64."""
+    """Any column as one array of strings: nested values as JSON, non-UTF-8 in Base64."""
     if isinstance(column, pa.ChunkedArray):
         chunks = [as_text(chunk) for chunk in column.chunks] or [strings([])]
         return chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
@@ -84,6 +92,21 @@ def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 
 def _spell(value: object) -> str:
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=_spell)
-    return base64.b64encode(value).decode() if isinstance(value, bytes) else str(value)
+    plain = _plain(value)
+    return json.dumps(plain, ensure_ascii=False) if isinstance(plain, list | dict) else str(plain)
+
+
+def _plain(value: object) -> object:
+    """A value in the types that JSON has, among which are no NaN and no infinity."""
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, bytes):
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            return base64.b64encode(value).decode()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if isinstance(value, int | None) else str(value)

@@ -1,4 +1,4 @@
-"""Reading and writing Parquet and Arrow IPC. Columns keep their types."""
+"""Reading and writing Parquet and Arrow IPC. Columns keep their types, but for views."""
 
 import mmap
 from bisect import bisect_left, bisect_right
@@ -40,7 +40,7 @@ def read_parquet(source: Source, options: ReadOptions, expect: Sequence[str]) ->
         file = open_parquet(source, stack)
         start, stop = source.span[1:3] if source.span else (0, file.metadata.num_rows)
         if start == stop:
-            yield Chunk(pa.Table.from_batches([], file.schema_arrow), 1.0)
+            yield Chunk(_table([], file.schema_arrow), 1.0)
             return
         groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
         edges = [0, *accumulate(group.num_rows for group in groups)]
@@ -55,7 +55,7 @@ def read_parquet(source: Source, options: ReadOptions, expect: Sequence[str]) ->
             done = min(done + len(batch), stop)
             if len(own):
                 own.validate(full=True)
-                yield Chunk(pa.Table.from_batches([own]), (done - start) / (stop - start))
+                yield Chunk(_table([own], own.schema), (done - start) / (stop - start))
             if done == stop:
                 return
 
@@ -63,8 +63,6 @@ def read_parquet(source: Source, options: ReadOptions, expect: Sequence[str]) ->
 def read_arrow(source: Source, options: ReadOptions, expect: Sequence[str]) -> Iterator[Chunk]:
     """Chunks of an Arrow file or stream, however large its batches are."""
     with ExitStack() as stack:
-        if source.is_pipe:
-            source = on_disk(source, stack)
         stream = stack.enter_context(open_source(on_disk(source, stack)))
         mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
         data = pa.py_buffer(mapped)
@@ -80,12 +78,40 @@ def read_arrow(source: Source, options: ReadOptions, expect: Sequence[str]) -> I
             for start in range(0, len(batch), rows):
                 piece = batch.slice(start, rows)
                 piece.validate(full=True)
-                done += piece.nbytes + 1
-                yield Chunk(pa.Table.from_batches([piece]), min(done / len(mapped), 1.0))
+                table = _table([piece], piece.schema)
+                done += table.nbytes + 1
+                yield Chunk(table, min(done / len(mapped), 1.0))
                 if hasattr(mapped, "madvise"):  # Pages that were read would count as our memory.
                     mapped.madvise(mmap.MADV_DONTNEED)
         if not done:
-            yield Chunk(pa.Table.from_batches([], reader.schema), 1.0)
+            yield Chunk(_table([], reader.schema), 1.0)
+
+
+def _table(batches: list[pa.RecordBatch], schema: pa.Schema) -> pa.Table:
+    """Without the views that polars writes: each slice of one would carry all the others' bytes."""
+    table = pa.Table.from_batches(batches, schema)
+    plain = pa.schema(map(_without_views, schema), schema.metadata)
+    return table if plain == schema else table.cast(plain)
+
+
+def _without_views(field: pa.Field) -> pa.Field:
+    kind = field.type
+    if pa.types.is_string_view(kind):
+        kind = pa.large_string()
+    elif pa.types.is_binary_view(kind):
+        kind = pa.large_binary()
+    elif pa.types.is_dictionary(kind):
+        values = _without_views(field.with_type(kind.value_type)).type
+        kind = pa.dictionary(kind.index_type, values, kind.ordered)
+    elif pa.types.is_struct(kind):
+        kind = pa.struct(map(_without_views, kind))
+    elif pa.types.is_list(kind):
+        kind = pa.list_(_without_views(kind.value_field))
+    elif pa.types.is_large_list(kind):
+        kind = pa.large_list(_without_views(kind.value_field))
+    elif pa.types.is_fixed_size_list(kind):
+        kind = pa.list_(_without_views(kind.value_field), kind.list_size)
+    return field.with_type(kind)
 
 
 def _rows_per_chunk(row_bytes: float) -> int:

@@ -1,6 +1,7 @@
 """From the bytes of a text file to blocks of UTF-8."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
 from encodings import utf_8
@@ -28,26 +29,28 @@ def count_lines(block: bytes) -> int:
 
 def line_blocks(stream: Stream, encoding: str | None) -> Iterator[tuple[int, bytes]]:
     """Blocks of whole lines in UTF-8, each with the number of its first line; at least one."""
-    line, pieces, size = 1, list[bytes](), 0
+    line, pending = 1, io.BytesIO()
     decoded = _decode(stream, encoding)
+    piece: bytes | None = None
     try:
         following: bytes | None = next(decoded, b"").removeprefix(codecs.BOM_UTF8)
         while (piece := following) is not None:
-            pieces.append(piece)
             following = next(decoded, None)
             end = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
             if following is None or end:
                 end = len(piece) if following is None else end
-                block = b"".join([*pieces[:-1], memoryview(piece)[:end]])
-                pieces, size = [piece[end:]], 0
+                pending.write(memoryview(piece)[:end])
+                block, pending = pending.getvalue(), io.BytesIO()
                 yield line, block
                 line += count_lines(block)
-            elif (size := size + len(piece)) > formats.MAX_ROW_BYTES:
+            pending.write(piece[end:])
+            if pending.tell() > formats.MAX_ROW_BYTES:
                 raise formats.row_too_long(stream.source.name, line)
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode(error.encoding, "ignore").encode()
+        line += count_lines(pending.getvalue() + (piece or b"") + before)
         raise InputError(
-            f"{stream.source.name}, line {line + count_lines(b''.join([*pieces, before]))}: "
+            f"{stream.source.name}, line {line}: "
             f"byte 0x{error.object[error.start]:02x} is not valid in the file's encoding. "
             "Save the file as UTF-8, or give --encoding."
         ) from None

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
+from json.encoder import encode_basestring
 from typing import Any
 
 import pyarrow as pa
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.json
 
 from emofast.errors import InputError
-from emofast.tables.cells import as_text, strings
+from emofast.tables.cells import as_text, split_lines, strings
 from emofast.tables.decoding import line_blocks
 from emofast.tables.formats import BadRow, Chunk, ReadOptions
 from emofast.tables.sources import Source, open_source
@@ -25,6 +26,9 @@ _DECODER = json.JSONDecoder(
 )
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([\[\]{}])')
 _MINUS_ZERO = re.compile(rb":\s*-0\s*[,}]")
+_NUMBER_VALUE = re.compile(
+    rb'":(?<!\\":) *+(-?(?:0|[1-9]\d*+)(?:\.\d++)?(?:[eE][-+]?\d++)?)(?= *+[,}])'
+)
 
 _Rows = tuple[dict[str, pa.Array], pa.Array, tuple[BadRow, ...]]  # cells, records, bad rows
 
@@ -63,31 +67,36 @@ def _read_any(block: bytes, first_line: int, source: Source) -> _Rows:
 
 
 def _read_flat(block: bytes) -> _Rows | None:
-    """The same, many times sooner, if every line has only the first one's keys and types.
-
-    Only strings, whole numbers and booleans will do: Arrow gives those back as they were written.
-    """
-    lines = pc.list_flatten(pc.split_pattern(strings([block.decode().strip()]), "\n"))
-    records = pc.utf8_trim_whitespace(lines)
+    """The same, several times sooner, if nothing is nested and the first line has every key."""
     try:
-        first = _parse(records[0].as_py())
-        schema = pa.schema([(key, _flat_type(value)) for key, value in first.items()])
-        parse = pyarrow.json.ParseOptions(schema, unexpected_field_behavior="error")
-        whole = pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1)
-        table = pyarrow.json.read_json(pa.BufferReader(block), whole, parse)
+        first = _parse(block.partition(b"\n")[0].decode().strip())
     except ValueError:
         return None
+    if any(isinstance(value, list | dict) for value in first.values()):
+        return None
+    table = None if _MINUS_ZERO.search(block) else _read_typed(block, first, pa.int64())
+    if table is None:
+        # Arrow gives back only whole numbers as they were written, so the others pass as strings.
+        # A match inside a string would break the JSON, and so cannot change a cell.
+        table = _read_typed(_NUMBER_VALUE.sub(rb'":"\1"', block), first, pa.string())
+    if table is None or (b"\r" in block and block.count(b"\r") > block.count(b"\r\n")):
+        return None
+    records = pc.ascii_trim_whitespace(split_lines(block))
     is_object = pc.and_(pc.starts_with(records, "{"), pc.ends_with(records, "}"))
-    is_object = pc.and_not(is_object, pc.match_substring(records, "\r"))  # which also ends a line
-    if not len(table) == len(records) == is_object.true_count or _MINUS_ZERO.search(block):
+    if not len(table) == len(records) == is_object.true_count:
         return None
     return {name: as_text(table[name]) for name in first}, records, ()
 
 
-def _flat_type(value: object) -> pa.DataType:
-    if isinstance(value, bool):
-        return pa.bool_()
-    return pa.int64() if isinstance(value, bytes) else pa.string()
+def _read_typed(block: bytes, first: dict[str, Any], numbers: pa.DataType) -> pa.Table | None:
+    kinds = {bool: pa.bool_(), bytes: numbers}
+    try:
+        schema = pa.schema((key, kinds.get(type(cell), pa.string())) for key, cell in first.items())
+        parse = pyarrow.json.ParseOptions(schema, unexpected_field_behavior="error")
+        whole = pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1)
+        return pyarrow.json.read_json(pa.BufferReader(block), whole, parse)
+    except ValueError:
+        return None
 
 
 def keep_keys(records: pa.Array, keys: Sequence[str]) -> pa.Array:
@@ -121,9 +130,11 @@ def _cell(value: object) -> str | None:
 def _as_written(value: object) -> str:
     if isinstance(value, bytes):
         return value.decode()
+    if isinstance(value, str):
+        return encode_basestring(value)
     if isinstance(value, list):
         return f"[{', '.join(map(_as_written, value))}]"
     if isinstance(value, dict):
-        pairs = (f"{_as_written(key)}: {_as_written(item)}" for key, item in value.items())
+        pairs = [f"{encode_basestring(key)}: {_as_written(item)}" for key, item in value.items()]
         return f"{{{', '.join(pairs)}}}"
-    return json.dumps(value, ensure_ascii=False)
+    return "null" if value is None else str(value).lower()

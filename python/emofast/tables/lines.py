@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from emofast.errors import InputError
 from emofast.tables import formats
-from emofast.tables.cells import one_string, text_table
+from emofast.tables.cells import split_lines, text_table
 from emofast.tables.decoding import line_blocks
 from emofast.tables.formats import Chunk, ReadOptions
 from emofast.tables.sources import Source, open_source
@@ -21,9 +20,7 @@ def read_lines(source: Source, options: ReadOptions, expect: Sequence[str]) -> I
                 raise InputError(f"{source.name} is not plain text. Try --encoding utf-16-le.")
             if b"\r" in block:
                 block = block.replace(b"\r\n" if b"\n" in block else b"\r", b"\n")
-            lines = pc.split_pattern(one_string(block), "\n").flatten()
-            ended = block.endswith(b"\n") or not block
-            table = pa.Table.from_arrays([lines[:-1] if ended else lines], names=["text"])
+            table = pa.Table.from_arrays([split_lines(block)], names=["text"])
             yield Chunk(table, stream.progress, notes=tuple(stream.notes))
 
 

@@ -20,6 +20,7 @@ def delimited_lines(table: pa.Table, separator: str, *, verbatim: bool) -> tuple
     for column in table.columns:
         cells = spelled(column)
         if not _is_number(column.type):
+            cells = pc.fill_null(cells, _NOTHING)  # Arrow may keep bytes under a null.
             if not verbatim:
                 cells, count = guard_formulas(cells)
                 guarded += count
@@ -99,6 +100,10 @@ def _quote_where_needed(cells: pa.Array, separator: str) -> pa.Array:
 def _json_values(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     kind = column.type
     column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    if pa.types.is_dictionary(kind):
+        return _json_values(column.dictionary).take(column.indices)
+    if pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
+        return _json_values(column.cast(pa.list_(kind.value_field)))
     if pa.types.is_struct(kind) and kind.num_fields:
         objects = json_objects(pa.Table.from_struct_array(column), None)
         return pc.if_else(column.is_valid(), objects, scalar(None))

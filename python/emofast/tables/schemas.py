@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
 
+from emofast.errors import InputError
 from emofast.tables.cells import as_text
 from emofast.tables.columns import fold
 
 
 def unite(schemas: Iterable[pa.Schema]) -> pa.Schema:
-    """Every column once, under its first spelling, in a type that holds all its values."""
+    """Every column once, under its first spelling, in the type to which all its types widen."""
     united, *others = schemas
     for schema in others:
         if schema.equals(united):
@@ -30,7 +31,14 @@ def conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
     columns = []
     for field in schema:
         column = own.get(field.name, pa.nulls(len(table), field.type))
-        columns.append(as_text(column) if field.type == pa.string() else column.cast(field.type))
+        try:
+            column = as_text(column) if field.type == pa.string() else column.cast(field.type)
+        except pa.ArrowInvalid as error:
+            raise InputError(
+                f'The column "{field.name}" differs in type between the files, and {field.type} '
+                f"cannot hold all its values ({error}). Give it one type, or take one at a time."
+            ) from error
+        columns.append(column)
     return pa.Table.from_arrays(columns, schema=schema)
 
 

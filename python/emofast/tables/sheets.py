@@ -53,12 +53,12 @@ def read_sheet(source: Source, options: ReadOptions, expect: Sequence[str]) -> I
         names, start = header.numbered_names(len(top[0])), header.first_filled(top)
 
     kinds: list[set[type]] = [set() for _ in names]
-    for row in islice(sheet.iter_rows(), start, None):
+    for row in islice(_rows(sheet), start, None):
         for seen, value in zip(kinds, row, strict=True):
             if value != "":
                 seen.add(type(_whole(value)))
     types = [_TYPE_OF.get(frozenset(seen), pa.string()) for seen in kinds]
-    rows = islice(sheet.iter_rows(), start, None)
+    rows = islice(_rows(sheet), start, None)
     done = start
     while True:
         block = list(islice(rows, _CHUNK_ROWS))
@@ -103,8 +103,11 @@ def open_sheet(source: Source, wanted: str | None, expect: Sequence[str]) -> tup
 
 def text_rows(sheet: Any, limit: int | None = None) -> list[list[str]]:
     """A sheet's first rows, as strings."""
-    rows = islice(sheet.iter_rows(), limit) if sheet.height else []
-    return [[_spell(value) for value in row] for row in rows]
+    return [[_spell(value) for value in row] for row in islice(_rows(sheet), limit)]
+
+
+def _rows(sheet: Any) -> Iterable[list[Any]]:
+    return sheet.iter_rows(preserve_errors=True) if sheet.height else []
 
 
 def _check_size(file: IO[bytes], name: str) -> None:
@@ -136,6 +139,7 @@ def _whole(value: object) -> object:
 
 
 def _spell(value: object) -> str:
+    value = getattr(value, "value", value)  # of an error, such as #N/A
     return str(value).upper() if isinstance(value, bool) else str(_whole(value))
 
 
@@ -187,12 +191,9 @@ def _values(column: pa.ChunkedArray) -> list[Any]:
     kind = column.type
     if pa.types.is_floating(kind):  # By way of its digits, a float32 0.1 stays 0.1.
         column = as_text(column).cast(pa.float64())
-    elif not (
-        pa.types.is_integer(kind)
-        or pa.types.is_boolean(kind)
-        or pa.types.is_date(kind)
-        or (pa.types.is_timestamp(kind) and kind.tz is None)
-    ):
+    elif pa.types.is_timestamp(kind) and kind.tz is None:  # Python's own have no nanoseconds.
+        column = column.cast(pa.timestamp("us"), safe=False)
+    elif not (pa.types.is_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_date(kind)):
         column = spelled(column)
     return list(column.to_pylist())
 
@@ -202,15 +203,15 @@ def _write_cell(sheet: Any, row: int, column: int, value: Any, date_style: Any) 
         return
     if isinstance(value, bool):
         sheet.write_boolean(row, column, value)
-    elif isinstance(value, dt.date) and value.year >= 1900:
+    elif isinstance(value, dt.date) and value.year > 1900:  # Sheets miscount the days of 1900.
         sheet.write_datetime(row, column, value, date_style)
     elif (isinstance(value, float) and math.isfinite(value)) or (
         isinstance(value, int) and abs(value) < _EXACT_NUMBERS
     ):
         sheet.write_number(row, column, value)
-    elif len(text := str(value)) > MAX_CELL_CHARACTERS:
+    elif (length := len((text := str(value)).encode("utf-16-le")) // 2) > MAX_CELL_CHARACTERS:
         raise InputError(
-            f"Row {row} has a cell of {len(text):,} characters, and a sheet's cell holds "
+            f"Row {row} has a cell of {length:,} characters, and a sheet's cell holds "
             f"{MAX_CELL_CHARACTERS:,}. Write CSV or Parquet, or leave the column out with --keep."
         )
     elif text.startswith("<r>") and text.endswith("</r>"):

@@ -201,7 +201,7 @@ def _is_table(name: str, format: str | None) -> bool:
 def _walk(folder: Path, format: str | None) -> Iterator[Path]:
     """The tables below a folder. An unreadable folder is an error, not a gap."""
     for path in folder.iterdir():
-        if path.name.startswith(("_", ".")):
+        if path.name.startswith(_HIDDEN):
             continue
         if path.is_dir():
             yield from _walk(path, format)
