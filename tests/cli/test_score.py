@@ -122,6 +122,13 @@ def test_json_lines_are_extended_and_not_rewritten(score, monkeypatch):
     assert [row["joy"] for row in rows_of(score("a.jsonl").out)] == ["", "", "[1e5]"]
 
 
+def test_a_kept_key_is_found_however_each_file_spells_it(score):
+    Path("a.jsonl").write_text('{"ID": 1, "text": "glad"}')
+    Path("b.jsonl").write_text('{"id": 2, "text": "sad"}')
+    lines = score("a.jsonl b.jsonl --keep id --output-format jsonl").out.splitlines()
+    assert [line.split(",")[0] for line in lines] == ['{"ID": 1', '{"id": 2']
+
+
 def test_a_bad_row_stops_the_run_and_spares_the_earlier_output(score):
     Path("a.csv").write_text("id,text\n1,fine\n2,too,many\n")
     Path("out.csv").write_text("earlier")

@@ -9,7 +9,7 @@ from emofast.emotion.scoring import Scorer
 from emofast.tables.cells import as_text, is_text
 from emofast.tables.formats import BadRow, Chunk
 from emofast.tables.json_lines import keep_keys
-from emofast.tables.schemas import conform
+from emofast.tables.schemas import conform, spelled_as
 from emofast.tables.writing import Writer
 
 
@@ -107,5 +107,7 @@ class Job:
             return self.writer.lines(table)
         records = chunk.records
         if self.kept != self.columns.names:
-            records = keep_keys(records, self.kept)
+            keys = chunk.table.column_names
+            own = dict(zip(spelled_as(keys, self.columns.names), keys, strict=True))
+            records = keep_keys(records, [own[name] for name in self.kept if name in own])
         return self.writer.lines(table.drop_columns(self.kept), records)

@@ -17,6 +17,7 @@ PIECE_ROWS = 1 << 14
 
 
 def read_pieces(found: Survey, target: Target, start: Position, *, strict: bool) -> Iterator[Piece]:
+    """The pieces of an output's sources after `start`. If `strict`, a bad row is an error."""
     for index in range(max(start.source, target.sources.start), target.sources.stop):
         slices = enumerate(chain.from_iterable(map(_slices, found.chunks(index))), 1)
         for count, chunk in islice(slices, start.pieces if index == start.source else 0, None):
@@ -52,6 +53,7 @@ def headed(parts: Iterator[Part], target: Target) -> Iterator[Part]:
 
 
 def recorded_tables(parts: Iterable[Part], record: Callable[[Part], None]) -> Iterator[pa.Table]:
+    """The table of each part, once `record` has had the part."""
     for part in parts:
         record(part)
         yield part.table

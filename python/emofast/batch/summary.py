@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from emofast.emotion.model import NEUTRAL
-from emofast.tables.cells import as_text, scalar
+from emofast.tables.cells import as_text, scalar, strings
 
 MAP_BINS = 32
 MAP_RANGE = (1.0, 9.0)
@@ -121,16 +121,16 @@ class Summary:
     def tally_groups(self, scores: pa.Table, values: pa.ChunkedArray) -> dict[str, Tally]:
         """Tally further rows by their values of `by`, keeping to the groups that have room."""
         names = pc.utf8_trim_whitespace(pc.fill_null(as_text(values), scalar("")))
-        groups = {}
+        groups, own = dict[str, Tally](), []
         room = MAX_GROUPS - len(self.groups)
         for value in pc.unique(names).to_pylist():
             name = value or BLANK_GROUP
             if name in self.groups or (room := room - 1) >= 0:
-                chosen = pc.equal(names, scalar(value))
-                groups[name] = tally(scores.filter(chosen), detailed=True)
-                scores, names = scores.filter(pc.invert(chosen)), names.filter(pc.invert(chosen))
-        if len(scores):
-            groups[OTHER_GROUPS] = tally(scores, detailed=True)
+                rows = scores.filter(pc.equal(names, scalar(value)))
+                groups[name] = groups.get(name, Tally()) + tally(rows, detailed=True)
+                own.append(value)
+        if len(rest := scores.filter(pc.invert(pc.is_in(names, strings(own))))):
+            groups[OTHER_GROUPS] = groups.get(OTHER_GROUPS, Tally()) + tally(rest, detailed=True)
         return groups
 
     def to_dict(self) -> dict[str, Any]:
@@ -176,6 +176,7 @@ def tally(scores: pa.Table, *, detailed: bool = False) -> Tally:
             # Only a text's strongest word counts, or "my" and "the" would head every list.
             found = pc.struct_field(pc.list_flatten(pc.list_slice(evidence, 0, 1)), "word")
             words[emotion] = _count(pc.utf8_lower(found))
+    # Adding is what forgets the rare words.
     return Tally() + Tally(len(scores), emotions, _map_cells(scores), words)
 
 
@@ -185,7 +186,8 @@ def _count(values: pa.ChunkedArray) -> Counter[str]:
 
 
 def _map_cells(scores: pa.Table) -> Counter[int]:
-    valence, arousal = (scores[name].drop_null().to_numpy() for name in ("valence", "arousal"))
+    known = (scores[name].drop_null().combine_chunks() for name in ("valence", "arousal"))
+    valence, arousal = map(np.from_dlpack, known)  # `to_numpy` would import pandas
     counts = np.histogram2d(valence, arousal, MAP_BINS, (MAP_RANGE, MAP_RANGE))[0].ravel()
     return Counter({int(cell): int(counts[cell]) for cell in np.flatnonzero(counts)})
 

@@ -11,7 +11,7 @@ import typer
 
 import emofast
 from emofast.cli import agree, evaluate, fit, info, reproduce, score
-from emofast.cli.terminal import printable
+from emofast.cli.terminal import note, printable
 from emofast.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -65,5 +65,5 @@ def main() -> None:
 
 
 def _fail(message: str, status: int) -> int:
-    print(printable(message), file=sys.stderr)
+    note(message)
     return status
