@@ -1,4 +1,6 @@
 import multiprocessing
+import subprocess
+import sys
 import threading
 import time
 
@@ -72,6 +74,23 @@ def test_a_forked_child_has_threads_of_its_own():
     meet(2)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(meet, (2,)).get(2 * PATIENCE) == [0, 1]
+
+
+OUTLIVING = """
+import threading
+from emofast._kernels.pool import parallel_map
+
+def late():
+    threading.main_thread().join()
+    print(parallel_map(abs, [-1, -2], 2))
+
+threading.Thread(target=late).start()
+"""
+
+
+def test_a_thread_that_outlives_the_main_one_gets_its_results():
+    run = subprocess.run([sys.executable, "-c", OUTLIVING], capture_output=True, text=True)
+    assert (run.stdout, run.stderr) == ("[1, 2]\n", "")
 
 
 def test_the_nearest_setting_gives_the_number_of_threads(monkeypatch):

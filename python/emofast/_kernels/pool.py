@@ -5,7 +5,7 @@ OpenMP would hang a forked child; this pool is simply made anew there.
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from numbers import Integral
@@ -54,6 +54,16 @@ def threads(n_jobs: int | None) -> Iterator[None]:
         _requested.reset(token)
 
 
+def _submit(work: Callable[[], None]) -> Future[None] | None:
+    """None once the main thread has ended: Python then shuts pools down, though others run on."""
+    try:
+        return _executor.submit(work)
+    except RuntimeError as error:
+        if "shutdown" not in str(error):
+            raise
+        return None
+
+
 def parallel_map(
     function: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None = None
 ) -> list[Result]:
@@ -77,11 +87,11 @@ def parallel_map(
         finally:
             waiting.clear()
 
-    helpers = [_executor.submit(work) for _ in range(n_threads - 1)]
+    helpers = [_submit(work) for _ in range(n_threads - 1)]
     try:
         work()
     finally:
         for helper in helpers:
-            if not helper.cancel():
+            if helper and not helper.cancel():
                 helper.result()
     return [results[position] for position in range(len(items))]
