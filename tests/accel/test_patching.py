@@ -77,6 +77,19 @@ def test_set_output_holds(reducer, dense):
         assert list(frame.columns) == [f"{reducer.__name__.lower()}{i}" for i in range(2)]
 
 
+@pytest.mark.parametrize("options", [{"min_df": 9}, {"max_features": 20}], ids=str)
+def test_a_fit_survives_being_unpatched_midway(options):
+    def documents():
+        unpatch()
+        yield from DOCUMENTS
+
+    ours, theirs = CountVectorizer(**options), CountVectorizer(**options)
+    expected = theirs.fit_transform(DOCUMENTS)
+    patch()
+    assert (ours.fit_transform(documents()) != expected).nnz == 0
+    assert (type(ours.vocabulary_), ours.vocabulary_) == (dict, theirs.vocabulary_)
+
+
 def test_a_patched_class_keeps_its_own_algorithms():
     patch()
     assert TruncatedSVD().algorithm == "randomized"

@@ -5,6 +5,7 @@ import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn import clone
@@ -112,6 +113,13 @@ def test_every_form_gives_the_canonical_result_and_is_left_alone(counts, estimat
     for found, expected in zip(results(estimator, odd), results(estimator, X), strict=True):
         np.testing.assert_allclose(dense(found), dense(expected), 1e-6, 1e-8)
     assert pickle.dumps(odd) == before
+
+
+def test_a_frame_of_sparse_booleans_gives_the_result_of_their_matrix(counts, estimator):
+    X = counts(40, 30) > 0
+    frame = pd.DataFrame.sparse.from_spmatrix(X)
+    for found, expected in zip(results(estimator, frame), results(estimator, X), strict=True):
+        np.testing.assert_allclose(dense(found), dense(expected), 1e-6, 1e-8)
 
 
 def test_weights_that_are_not_counts_are_held_out_alike_in_every_form(counts):

@@ -10,6 +10,8 @@ from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
 import emofast
 from emofast import NMF
+from emofast.decomposition import nmf_solvers
+from emofast.decomposition.half_steps import update_frobenius
 
 pytestmark = [
     pytest.mark.usefixtures("one_blas_thread"),
@@ -35,6 +37,7 @@ def assert_same_fit(assert_close):
         assert (ours.n_iter_, ours.n_components_) == (theirs.n_iter_, theirs.n_components_)
         assert_close(ours.components_, theirs.components_)
         assert ours.reconstruction_err_ == pytest.approx(theirs.reconstruction_err_, rel=1e-4)
+        assert type(ours.reconstruction_err_) is type(theirs.reconstruction_err_)
         assert_close(ours.transform(X[:40]), theirs.transform(X[:40]))
 
     return check
@@ -129,6 +132,29 @@ def test_what_has_no_kernel_runs_in_scikit_learn(counts, log, dense, options, re
     assert log.messages == [
         f"NMF.{call} ran in scikit-learn: {reason}" for call in ("fit", "transform")
     ]
+
+
+@pytest.mark.parametrize("step", ["_fit_transform", "_check_w_h"])
+def test_a_subclass_keeps_its_own_steps_under_the_patch(counts, assert_close, step):
+    def own(self, X, *args, **options):
+        return getattr(decomposition.NMF, step)(self, X[::-1], *args, **options)
+
+    nmf = type("Own", (decomposition.NMF,), {step: own})(3, max_iter=2, random_state=0)
+    expected = nmf.fit_transform(counts())
+    with emofast.accel.patched():
+        assert_close(nmf.fit_transform(counts()), expected)
+
+
+@pytest.mark.parametrize("solver", ["cd", "mu"])
+def test_transform_iterates_without_passing_over_the_matrix(counts, monkeypatch, solver):
+    def update(rows, *operands):
+        entries.append(len(rows.csr.data))
+        return update_frobenius(rows, *operands)
+
+    nmf, entries = NMF(3, solver=solver, tol=0, max_iter=5).fit(counts()), []
+    monkeypatch.setattr(nmf_solvers, "update_frobenius", update)
+    nmf.transform(counts())
+    assert entries == [counts().shape[0]] * 5
 
 
 def outcome(cls, X, options, starts):

@@ -13,3 +13,11 @@ def accelerated(estimator: object, call: str, obstacle: str | None) -> bool:
     else:
         logger.info("%s.%s was accelerated", name, call)
     return not obstacle
+
+
+def overridden(estimator: object, names: tuple[str, ...], owner: type) -> str | None:
+    """An obstacle, if one of these methods is not `owner`'s: the kernels would pass it over."""
+    for name in names:
+        if getattr(getattr(estimator, name), "__func__", None) is not getattr(owner, name):
+            return f"{name} is overridden"
+    return None

@@ -44,12 +44,20 @@ def _has_duplicates(matrix: Any, n_rows: int, n_columns: int) -> bool:
     return worst == _DUPLICATES
 
 
+def _has_sparse_booleans(frame: Any) -> bool:
+    """As from ``pandas.get_dummies``. scikit-learn's validation does not make numbers of them."""
+    dtypes = getattr(frame, "dtypes", ()) if getattr(frame, "ndim", 0) == 2 else ()
+    return {getattr(dtype, "subtype", None) for dtype in dtypes} == {np.dtype(bool)}
+
+
 def checked_csr(matrix: Any, keep: tuple[type, ...] = (np.float32, np.float64)) -> Any:
     """A CSR matrix with no duplicate entries, in float64 unless its type is one to `keep`.
 
     It may share the caller's arrays. Anything but a two-dimensional sparse matrix of real numbers
-    is returned as it is, for scikit-learn to judge.
+    is left for scikit-learn to judge.
     """
+    if _has_sparse_booleans(matrix):
+        return matrix * 1.0
     if not sparse.issparse(matrix) or matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
         return matrix
     if max(matrix.shape) >= _MOST_INDEX:

@@ -14,7 +14,7 @@ from sklearn.utils.validation import validate_data
 from emofast._kernels.arrays import Array, Ids
 from emofast._kernels.blas import serial_blas
 from emofast._kernels.layout import pad, transpose, unpad
-from emofast._kernels.routing import accelerated
+from emofast._kernels.routing import accelerated, overridden
 from emofast._kernels.validation import canonical_copy, checked_csr, rows_of
 from emofast.decomposition import nmf_solvers
 from emofast.decomposition.corpus import Block
@@ -42,6 +42,8 @@ def _nndsvd(nmf: Any, block: Block) -> tuple[Array, Array] | None:
     """The start that scikit-learn makes, from its draws; None where it must make it itself."""
     k, (n_documents, n_terms) = nmf._n_components, block.shape
     if nmf.init not in (None, "nndsvd", "nndsvda", "nndsvdar") or k == "auto":
+        return None
+    if overridden(nmf, ("_check_w_h",), NMF):
         return None
     n_iter = 7 if k < 0.1 * min(block.shape) else 4
     random_state = check_random_state(nmf.random_state)
@@ -125,15 +127,18 @@ class NMF(decomposition.NMF):
     def fit_transform(self, X: Any, y: Any = None, W: Any = None, H: Any = None) -> Any:
         """Factorise X, and return the documents' factor. W and H start ``init="custom"``."""
         X = checked_csr(X)
-        if _obstacle(self, X, update_terms=True):
+        if _obstacle(self, X, update_terms=True) or overridden(self, ("_fit_transform",), NMF):
             return _stock["fit_transform"](self, canonical_copy(X), W=W, H=H)
         accelerated(self, "fit", None)
         X = validate_data(self, X, accept_sparse="csr", dtype=[np.float64, np.float32])
-        error = nmf_solvers.kl_error if self.beta_loss in _KL else nmf_solvers.frobenius_error
         with serial_blas():
             block, terms, self.n_iter_ = _solve(self, X, W, H, update_terms=True)
-            self.reconstruction_err_ = X.dtype.type(error(block, terms))
-        self.n_components_ = self._n_components
+            self.reconstruction_err_ = (
+                np.float64(nmf_solvers.kl_error(block, terms))
+                if self.beta_loss in _KL
+                else X.dtype.type(nmf_solvers.frobenius_error(block, terms))
+            )
+        self.n_components_ = int(self._n_components)
         self.components_ = transpose(terms, X.shape[1], self.n_components_)
         return unpad(block.documents, X.shape[0], self.n_components_)
 

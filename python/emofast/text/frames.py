@@ -1,5 +1,6 @@
 """``set_output`` for transformers whose results are sparse, which scikit-learn's refuses."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 from scipy import sparse
@@ -8,6 +9,8 @@ from sklearn.utils._set_output import _get_container_adapter, check_library_inst
 
 class FrameOutput:
     """Gives an estimator `set_output`. Its methods pass their results through `framed`."""
+
+    get_feature_names_out: Callable[..., Any]
 
     def set_output(self, *, transform: str | None = None) -> Self:
         """Choose what `transform` and `fit_transform` return.

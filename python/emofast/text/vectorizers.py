@@ -3,10 +3,10 @@
 scikit-learn's own `fit_transform` and `transform` still run, with all their checks and warnings.
 """
 
+from collections import UserDict
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
-from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from scipy import sparse
 from sklearn.feature_extraction import text
 
 from emofast._kernels.arrays import Array
-from emofast._kernels.routing import accelerated
+from emofast._kernels.routing import accelerated, overridden
 from emofast._kernels.validation import rows_of
 from emofast.text.alphabet import word_characters
 from emofast.text.counting import DROPPED, Tokens, sort_terms, tokenise
@@ -44,18 +44,23 @@ _LONGEST_NGRAM = 8
 _fitting: ContextVar[object] = ContextVar("fitting", default=None)
 
 
-@dataclass
-class _PendingVocabulary:
-    """Passes through scikit-learn's steps in place of a dict, which is built once, at the end."""
+class _PendingVocabulary(UserDict[str, int]):
+    """Passes through our steps in place of a dict, which is built once, at the end.
 
-    tokens: Tokens
+    scikit-learn's own steps can use it too, as they do if another thread unpatches during a fit.
+    """
+
+    def __init__(self, tokens: Tokens) -> None:
+        self.tokens = tokens
+
+    @cached_property
+    def data(self) -> dict[str, int]:  # type: ignore[override]
+        terms = _spelt(self.tokens.terms)
+        return dict(zip(terms, range(len(terms)), strict=True))
 
 
-def _overridden(vectorizer: Any, names: tuple[str, ...], owner: type) -> str | None:
-    for name in names:
-        if getattr(getattr(vectorizer, name), "__func__", None) is not getattr(owner, name):
-            return f"{name} is overridden"
-    return None
+def _is_pending(vocabulary: object) -> bool:
+    return isinstance(vocabulary, _PendingVocabulary) and "data" not in vars(vocabulary)
 
 
 def _obstacle(vectorizer: Any, fixed_vocab: bool) -> str | None:
@@ -68,7 +73,7 @@ def _obstacle(vectorizer: Any, fixed_vocab: bool) -> str | None:
     if not fixed_vocab and _fitting.get() is not vectorizer:
         return "fit_transform is overridden"
     steps = () if fixed_vocab else _STEPS
-    return _overridden(vectorizer, _ANALYSIS, text.CountVectorizer) or _overridden(
+    return overridden(vectorizer, _ANALYSIS, text.CountVectorizer) or overridden(
         vectorizer, steps, CountVectorizer
     )
 
@@ -197,13 +202,12 @@ class CountVectorizer(FrameOutput, text.CountVectorizer):
         return _PendingVocabulary(tokens), _matrix(tokens, self.dtype)
 
     def _sort_features(self, X: Any, vocabulary: Any) -> Any:
-        is_sorted = isinstance(vocabulary, _PendingVocabulary)
-        return X if is_sorted else _stock["_sort_features"](self, X, vocabulary)
+        return X if _is_pending(vocabulary) else _stock["_sort_features"](self, X, vocabulary)
 
     def _limit_features(
         self, X: Any, vocabulary: Any, high: Any = None, low: Any = None, limit: Any = None
     ) -> Any:
-        if not isinstance(vocabulary, _PendingVocabulary):
+        if not _is_pending(vocabulary):
             return _stock["_limit_features"](self, X, vocabulary, high, low, limit)
         kept = _kept_terms(X, high, low, limit)
         if not len(kept):
@@ -226,8 +230,7 @@ class CountVectorizer(FrameOutput, text.CountVectorizer):
             _fitting.reset(token)
             if isinstance(pending := vars(self).get("vocabulary_"), _PendingVocabulary):
                 del self.vocabulary_  # first, so that an interruption leaves it unfitted
-                terms = _spelt(pending.tokens.terms)
-                self.vocabulary_ = dict(zip(terms, range(len(terms)), strict=True))
+                self.vocabulary_ = pending.data
         return _framed_counts(self, X, raw_documents)
 
     def transform(self, raw_documents: Iterable[Any]) -> Any:
