@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import dask.config
 from distributed import Client, KilledWorker, LocalCluster
@@ -14,6 +15,7 @@ from distributed.system import MEMORY_LIMIT
 
 import emofast
 from emofast._kernels.pool import thread_count
+from emofast.batch.cluster.tasks import workers_of
 from emofast.errors import InputError
 
 LOCAL = "local"
@@ -86,8 +88,17 @@ def connect(
 
 
 def _check_versions(client: Client) -> None:
-    # A lambda travels as code, so it runs where emofast is missing too.
-    found = client.run(lambda: __import__("emofast").__version__, on_error="return")
+    def version() -> Any:  # A local function travels as code, so it runs where emofast is missing.
+        return __import__("emofast").__version__
+
+    try:
+        client.run_on_scheduler(version)
+    except ImportError as error:
+        raise InputError(
+            "The scheduler lacks emofast, which it needs to unpack the tasks. Install it there."
+        ) from error
+    workers_of(client)  # those of a new cluster may still be starting
+    found = client.run(version, on_error="return")
     for worker, theirs in found.items():
         if isinstance(theirs, str | ImportError) and theirs != emofast.__version__:
             raise InputError(

@@ -65,8 +65,8 @@ def workers_of(client: Client) -> list[str]:
 
 def check_shared(client: Client, folder: Path, way_out: str) -> None:
     """Make sure that the workers see a folder that this process has made."""
-    workers_of(client)
-    if not all(client.run(os.access, str(folder), os.R_OK | os.W_OK).values()):
+    # A worker that dies meanwhile is no reason to stop.
+    if not all(client.run(os.access, str(folder), os.R_OK | os.W_OK, on_error="ignore").values()):
         raise InputError(f"Not every worker can use the folder {folder.parent}. {way_out}")
 
 

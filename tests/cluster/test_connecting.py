@@ -1,0 +1,35 @@
+import os
+import signal
+import sys
+import threading
+
+import pytest
+
+from emofast import InputError
+from emofast.batch.cluster.connecting import connect
+from emofast.batch.cluster.tasks import check_shared
+
+
+def test_a_scheduler_without_emofast_is_named(client, monkeypatch):
+    monkeypatch.setitem(sys.modules, "emofast", None)  # the scheduler runs in this process
+    with pytest.raises(InputError, match="scheduler lacks"), connect(client.scheduler.address):
+        pass
+
+
+def test_workers_of_another_version_are_named(client, monkeypatch):
+    monkeypatch.setattr("emofast.__version__", "99")
+    with pytest.raises(InputError, match="lacks emofast 99"), connect(client.scheduler.address):
+        pass
+
+
+def test_a_folder_that_the_workers_lack_is_named(client, tmp_path):
+    with pytest.raises(InputError, match="Not every worker"):
+        check_shared(client, tmp_path / "missing", "")
+
+
+def test_a_worker_may_die_while_it_is_asked_about_a_folder(client, kill_a_worker, tmp_path):
+    _, pid = max(client.run(os.getpid).items())
+    os.kill(pid, signal.SIGSTOP)
+    threading.Timer(0.5, kill_a_worker).start()
+    check_shared(client, tmp_path, "")
+    client.wait_for_workers(2)
