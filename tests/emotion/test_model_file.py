@@ -84,6 +84,15 @@ def test_a_checksum_does_not_excuse_parts_that_do_not_fit(tmp_path, part, name, 
         emofast.load(tmp_path / "m")
 
 
+@pytest.mark.parametrize("limit", ["MOST_UNPACKED_BYTES", "_MOST_HEADER_BYTES"])
+def test_a_model_that_could_not_be_opened_is_not_saved(tmp_path, monkeypatch, limit):
+    model = model_file.load_model(SMALL)
+    monkeypatch.setattr(model_file, limit, 100)
+    with pytest.raises(emofast.InputError, match="could not be opened"):
+        model.save(tmp_path / "m")
+    assert not list(tmp_path.iterdir())
+
+
 def test_saving_again_gives_the_same_checksum(tmp_path):
     model = model_file.load_model(SMALL)
     model.save(tmp_path / "m")

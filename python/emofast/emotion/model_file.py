@@ -67,9 +67,14 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     from emofast.tables import atomic_path
 
     members = _members(model)
+    members[_CHECKSUM] = _digest(members).encode()
     if sum(map(len, members.values())) > MOST_UNPACKED_BYTES:
         raise InputError("The model is over 1 GiB, and could not be opened. Fit fewer components.")
-    members[_CHECKSUM] = _digest(members).encode()
+    if len(members[_HEADER]) > _MOST_HEADER_BYTES:
+        raise InputError(
+            "The model's lexicon, norms and stop words are over 16 MiB, so it could not be "
+            "opened. List fewer words."
+        )
     with atomic_path(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
