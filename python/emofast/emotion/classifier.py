@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from emofast._kernels.arrays import Array
 from emofast._kernels.pool import threads
@@ -148,7 +148,11 @@ class EmotionClassifier(ClassifierMixin, BaseEstimator):
 
     def score(self, X: Iterable[Any], y: Any, sample_weight: Any = None) -> float:
         """The share of texts that get the label in `y`."""
-        return float(np.average(self.predict(X) == np.asarray(y, object), weights=sample_weight))
+        labels, gold = self.predict(X), column_or_1d(np.asarray(y, object))
+        check_consistent_length(labels, gold)
+        # A gold label may be missing in any way, and no label is never the right one.
+        right = [isinstance(g, str) and g == label for g, label in zip(gold, labels, strict=True)]
+        return float(np.average(right, weights=sample_weight))
 
     def top_words(self, n: int = 10) -> dict[str, list[str]]:
         """For each emotion, the `n` words of the corpus (at most 500) that speak most for it."""

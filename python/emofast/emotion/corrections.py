@@ -50,7 +50,9 @@ def correct(corrections: Mapping[str, str] | str | os.PathLike[str], model: Any 
     if isinstance(corrections, Mapping):
         if not all(isinstance(emotion, str) for emotion in corrections.values()):
             raise InputError('Give one emotion for each word, as in {"sick": "joy"}.')
-        source = {e: [w for w in corrections if corrections[w] == e] for e in corrections.values()}
+        source = {}
+        for word, emotion in corrections.items():
+            source.setdefault(emotion, []).append(word)
     classes = [*base.categories, NEUTRAL]
     column = {name.casefold(): c for c, name in enumerate(classes)}
     column |= {name.casefold(): classes.index(parts[0]) for name, parts in base.groups.items()}
@@ -65,11 +67,8 @@ def correct(corrections: Mapping[str, str] | str | os.PathLike[str], model: Any 
         listed += [(pattern, row, weight) for pattern, weight in entries]
     table, matches = base.table.with_patterns([pattern for pattern, _, _ in listed])
 
-    values, roles, ids = (
-        table.values.astype(np.float32),
-        table.roles.copy(),
-        np.concatenate(matches),
-    )
+    values, roles = table.values.astype(np.float32), table.roles.copy()
+    ids = np.concatenate(matches)
     values[ids, SCORES:] = 0
     for (pattern, row, weight), found in zip(listed, matches, strict=True):
         if not len(found):
