@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
@@ -176,3 +177,22 @@ def test_the_preset_fits_a_categorical_column():
 def test_norms_without_a_word_are_bad_input():
     with pytest.raises(emofast.InputError, match="No entry of the norms"):
         EmotionClassifier("vad", norms={"***": (1, 2, 3)}).fit(TEXTS)
+
+
+def test_the_presets_lsa_finds_no_emotion_in_words_that_nothing_links_to_a_topic():
+    draw, letters = np.random.default_rng(0), list("bcdfghjklmnpqrtvwxz")
+    strays = ["".join(draw.choice(letters, 8)) for _ in range(200)]
+    model = EmotionClassifier("lsa", preset="paper").fit(TEXTS + strays)
+    assert set(model.predict(strays)) == {"neutral"}
+    assert not model.decision_function(strays)[:, :-1].any()
+    assert model.predict(["I am furious"]) == ["anger"]
+
+
+def test_score_pairs_each_text_with_one_gold_label():
+    model = EmotionClassifier().fit(TEXTS)
+    texts, gold = ["I am furious", "I am happy", "", ""], ["anger", "joy", None, pd.NA]
+    assert model.score(texts, gold) == 0.5
+    assert model.score(texts, gold, sample_weight=[3, 3, 1, 1]) == 0.75
+    assert model.score(texts, pd.DataFrame({"gold": gold})) == 0.5
+    with pytest.raises(ValueError, match="inconsistent"):
+        model.score(texts, ["joy"])

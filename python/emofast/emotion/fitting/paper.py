@@ -9,10 +9,10 @@ from emofast._kernels.arrays import Array
 from emofast.decomposition import em, nmf_solvers
 from emofast.decomposition.corpus import Block, Corpus
 from emofast.decomposition.nndsvd import nonnegative_part, sign_squares, signed_scales
-from emofast.decomposition.tall import column_sums
+from emofast.decomposition.tall import column_sums, combine, project
 from emofast.emotion.fitting.seeds import stems
 from emofast.emotion.fitting.shards import Column, Shards, count_words
-from emofast.emotion.fitting.terms import Terms, choose_terms, term_vectors
+from emofast.emotion.fitting.terms import Terms, choose_terms, gram_product, term_vectors
 from emofast.emotion.lexicon import Lexicon
 from emofast.emotion.norms import Norms
 from emofast.emotion.projections import Points, Topics
@@ -24,6 +24,7 @@ from emofast.text.strings import pack
 EMOTIONS = ("anger", "fear", "joy", "sadness")
 LEAST_COSINE, GREATEST_DISTANCE = 0.65, 4.0
 _PLSA_ITERATIONS = 100
+_POLISHING_STEPS, _SETTLED = 6, 0.01
 
 
 def emotion_documents(lexicon: Lexicon, english: list[str]) -> list[str]:
@@ -78,6 +79,21 @@ def _weighted_block(texts: Column, terms: Terms) -> Block:
     return Block(terms.rows(texts))
 
 
+def _lsa(corpus: Corpus, k: int, seed: int) -> Array:
+    """The right singular vectors, with each term's row right in direction, however short it is.
+
+    Lanczos leaves noise in every row, and it is all that a term has if few texts link it to the
+    topics. A cosine would blow that up to a label. Subspace iteration shrinks it at each step,
+    so a row that will not settle is nothing else.
+    """
+    _, vectors = term_vectors(corpus, k, seed)
+    for _ in range(_POLISHING_STEPS):
+        before, product = vectors, corpus.total(gram_product, vectors)
+        vectors = combine(product, np.linalg.pinv(project(before, product), 1e-7))
+    vectors[np.abs(vectors - before).max(axis=1) > _SETTLED * np.abs(vectors).max(axis=1)] = 0
+    return vectors
+
+
 def _left_squares(block: Block, to_left: Array, k: int) -> tuple[Array, float]:
     total = float(block.by_document.csr.data.sum(dtype=np.float64))
     return sign_squares(block.by_document.multiply(to_left), k), total
@@ -127,7 +143,7 @@ def fit_topics(
     if method == "plsa":
         factor, topic_weights = _plsa(corpus, k, seed)
     else:
-        factor = _nmf(corpus, k, seed) if method == "nmf" else term_vectors(corpus, k, seed)[1]
+        factor = (_nmf if method == "nmf" else _lsa)(corpus, k, seed)
     factor = np.ascontiguousarray(factor[: len(terms), :k])
     topics = Topics(
         method,

@@ -98,7 +98,8 @@ def sum_per_term(block: Block) -> Array:
     return block.by_term.multiply(block.documents)
 
 
-def _gram_product(block: Block, vectors: Array) -> Array:
+def gram_product(block: Block, vectors: Array) -> Array:
+    """X' X times the vectors."""
     return block.by_term.multiply(block.by_document.multiply(vectors))
 
 
@@ -106,7 +107,7 @@ def term_vectors(corpus: Corpus, k: int, seed: int) -> tuple[Array, Array]:
     """The squares of the k leading singular values, and the right singular vectors, padded."""
 
     def apply(vectors: Array, out: Array) -> None:
-        out[:] = corpus.total(_gram_product, vectors)
+        out[:] = corpus.total(gram_product, vectors)
 
     n_terms, rng = corpus.shape[1], np.random.default_rng(seed)
     found = min(k, n_terms)
