@@ -1,5 +1,6 @@
 """Singular vectors, by Lanczos or by scikit-learn's randomized algorithm on our products."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -71,19 +72,25 @@ def lanczos_components(rows: Rows, k: int, tol: float, seed: int) -> Array:
     return pad(_lanczos_components(precise, k, tol, seed)[1][: rows.shape[1], :k], rows.dtype)
 
 
+def gram_of(rows: Rows, columns: Rows) -> Callable[[Array, Array | None], Array]:
+    """X' X times a block, given X and X'. The memory for X times the block is used again."""
+    between: dict[int, Array] = {}
+
+    def product(block: Array, out: Array | None) -> Array:
+        between[block.shape[1]] = rows.multiply(block, between.get(block.shape[1]))
+        return columns.multiply(between[block.shape[1]], out)
+
+    return product
+
+
 def _lanczos_components(rows: Rows, k: int, tol: float, seed: int) -> tuple[Array, Array]:
     n_documents, n_terms = rows.shape
     on_terms = n_terms <= n_documents or k > n_documents
     columns = rows.transposed()
     inner, outer = (rows, columns) if on_terms else (columns, rows)
-    between: dict[int, Array] = {}
-
-    def gram_product(block: Array, out: Array) -> None:
-        between[block.shape[1]] = inner.multiply(block, between.get(block.shape[1]))
-        outer.multiply(between[block.shape[1]], out)
-
     rng, tol = np.random.default_rng(seed), tol or DEFAULT_TOL[rows.dtype.name]
-    values, vectors = leading_eigenpairs(gram_product, inner.shape[1], k, rows.dtype, tol, rng)
+    product = gram_of(inner, outer)
+    values, vectors = leading_eigenpairs(product, inner.shape[1], k, rows.dtype, tol, rng)
     if on_terms:
         return values, vectors
     vectors = columns.multiply(vectors)

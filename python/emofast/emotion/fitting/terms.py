@@ -12,6 +12,7 @@ from emofast._kernels.pool import parallel_map
 from emofast._kernels.rows import SparseRows
 from emofast.decomposition.corpus import Block, Corpus
 from emofast.decomposition.lanczos import leading_eigenpairs
+from emofast.decomposition.singular import gram_of
 from emofast.emotion.fitting.shards import Column, Shards, blocks_of
 from emofast.emotion.table import NO_WORD, Reading, Table
 from emofast.text.counts import count_terms, stack
@@ -100,7 +101,7 @@ def sum_per_term(block: Block) -> Array:
 
 def gram_product(block: Block, vectors: Array) -> Array:
     """X' X times the vectors."""
-    return block.by_term.multiply(block.by_document.multiply(vectors))
+    return gram_of(block.by_document, block.by_term)(vectors, None)
 
 
 def term_vectors(corpus: Corpus, k: int, seed: int) -> tuple[Array, Array]:
