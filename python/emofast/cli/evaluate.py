@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Names = list[str] | None
 
 
+@options.with_fitting_flags
 def evaluate(
     inputs: options.Inputs,
     label: Annotated[str, Option("--label", metavar="COLUMN", help="The column of gold labels.")],
@@ -42,14 +43,10 @@ def evaluate(
     bootstrap: Annotated[
         int, Option(metavar="N", min=0, max=1_000_000, help="Draws for intervals and tests.")
     ] = 2000,
-    lexicon: options.Lexicon = None,
-    norms: options.Norms = None,
+    *,
+    fitting: options.Fitting,
     emotions: options.Emotions = None,
     neutral: options.Neutral = None,
-    preset: options.Preset = None,
-    stop_words: options.StopWords = None,
-    n_components: options.Components = None,
-    threshold: options.Threshold = None,
     random_state: options.RandomState = 0,
     jobs: options.Jobs = None,
     input_format: options.InputFormat = None,
@@ -65,21 +62,14 @@ def evaluate(
     from emofast.tables.sources import find_sources
 
     sources = find_sources(inputs, input_format)
-    read = [*(source.path for source in sources), *(model or []), lexicon, norms, stop_words]
+    read = [*(source.path for source in sources), *(model or []), *fitting.files]
     options.check_outputs([report], read)
     rename = parse_renames(renames or [])
-    fitting = options.model_options(
-        lexicon=lexicon,
-        norms=norms,
-        preset=preset,
-        stop_words=stop_words,
-        n_components=n_components,
-        threshold=threshold,
-    )
+    parameters = options.model_options(**vars(fitting))
     models: dict[str, Any] = {path: path for path in model or []}
-    for name in method or (["nmf"] if fitting else []):
+    for name in method or (["nmf"] if parameters else []):
         models[name] = emofast.EmotionClassifier(
-            name, random_state=random_state, n_jobs=jobs, **fitting
+            name, random_state=random_state, n_jobs=jobs, **parameters
         )
 
     reading = ReadOptions(input_format, encoding, separator, sheet, header=not no_header)
@@ -117,7 +107,7 @@ def evaluate(
     if report:
         from emofast.reports.evaluation import write_evaluation_report
 
-        stopped = read_stop_words(stop_words) if stop_words else None
+        stopped = read_stop_words(fitting.stop_words) if fitting.stop_words else None
         write_evaluation_report(comparison, report, stop_words=stopped)
     if as_json:
         print(json.dumps(comparison.to_dict(), indent=2))

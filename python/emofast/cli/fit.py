@@ -12,6 +12,7 @@ from emofast.cli.terminal import note
 from emofast.errors import InputError
 
 
+@options.with_fitting_flags
 def fit(
     inputs: options.Inputs,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The file to write.")],
@@ -24,15 +25,11 @@ def fit(
         float | None,
         Option(metavar="GB", min=0.5, help="The most to use here, or for all local workers."),
     ] = None,
-    method: options.Method = "nmf",
-    lexicon: options.Lexicon = None,
-    norms: options.Norms = None,
+    method: Annotated[str, Option(metavar="NAME", help="nmf, lsa, plsa or vad.")] = "nmf",
+    *,
+    fitting: options.Fitting,
     emotions: options.Emotions = None,
     neutral: options.Neutral = None,
-    preset: options.Preset = None,
-    stop_words: options.StopWords = None,
-    n_components: options.Components = None,
-    threshold: options.Threshold = None,
     random_state: options.RandomState = 0,
     jobs: options.Jobs = None,
     input_format: options.InputFormat = None,
@@ -50,19 +47,14 @@ def fit(
 
     if sample and scheduler:
         raise InputError("A sample is fitted on this machine. Give --sample or --scheduler.")
-    options.check_outputs([output], [lexicon, norms, stop_words])
+    options.check_outputs([output], fitting.files)
     parameters = options.model_options(
         emotions,
         method=method,
-        lexicon=lexicon,
-        norms=norms,
         neutral=neutral,
-        preset=preset,
-        stop_words=stop_words,
-        n_components=n_components,
-        threshold=threshold,
         random_state=random_state,
         n_jobs=jobs,
+        **vars(fitting),
     )
     reading = ReadOptions(input_format, encoding, separator, sheet, header=not no_header)
     sources = find_sources(inputs, input_format, [output])

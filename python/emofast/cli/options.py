@@ -1,7 +1,10 @@
 """The options that several commands share."""
 
+import inspect
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -43,7 +46,6 @@ Scheduler = Annotated[
     Option(metavar="ADDRESS", help='A Dask scheduler, or "local" to start --jobs workers here.'),
 ]
 
-Method = Annotated[str, Option("--method", metavar="NAME", help="nmf, lsa, plsa or vad.")]
 Lexicon = Annotated[
     Path | None,
     Option("--lexicon", help="A folder of <emotion>.txt lists, a word-emotion table or a .dic."),
@@ -74,9 +76,42 @@ RandomState = Annotated[
 ]
 
 
+@dataclass(frozen=True)
+class Fitting:
+    """The classifier's flags that only a fit has a use for."""
+
+    lexicon: Lexicon = None
+    norms: Norms = None
+    stop_words: StopWords = None
+    preset: Preset = None
+    n_components: Components = None
+    threshold: Threshold = None
+
+    @property
+    def files(self) -> list[Path | None]:
+        return [self.lexicon, self.norms, self.stop_words]
+
+
+def with_fitting_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer, which has no groups of options, a flag for each field of `fitting`."""
+    flags = inspect.signature(Fitting).parameters
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        command(fitting=Fitting(**{name: given.pop(name) for name in flags}), **given)
+
+    shown = [
+        flag.replace(kind=flag.KEYWORD_ONLY)
+        for own in inspect.signature(command).parameters.values()
+        for flag in (flags.values() if own.name == "fitting" else [own])
+    ]
+    vars(run)["__signature__"] = inspect.Signature(shown)
+    return run
+
+
 def model_options(emotions: str | None = None, **others: Any) -> dict[str, Any]:
     """Flags as keyword arguments of a classifier or a scorer, without those that were not given."""
-    from emofast.emotion.scoring import parse_emotions
+    from emofast.emotion.model import parse_emotions
 
     given = {"emotions": None if emotions is None else parse_emotions(emotions), **others}
     return {name: value for name, value in given.items() if value is not None}
