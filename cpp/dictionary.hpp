@@ -23,11 +23,18 @@ struct Slot {
   Id id_plus_one;
 };
 
+using Bytes = Vector<Byte, 16>;
+
+// Reads 16 bytes, however short the word is.
+EMOFAST_INLINE Bytes padded_word(const Byte* word, Index size) {
+  static constexpr Byte kKeep[32] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
+  return load<Bytes>(word) & load<Bytes>(kKeep + kInlineBytes - size);
+}
+
 inline Key key_of(const Byte* word, Index size) {
   if (size <= kInlineBytes) {
-    Byte padded[kInlineBytes] = {};
-    std::memcpy(padded, word, size);
-    return {load<std::uint64_t>(padded), load<std::uint32_t>(padded + 8)};
+    const auto halves = Vector<std::uint64_t, 16>(padded_word(word, size));
+    return {halves[0], std::uint32_t(halves[1])};
   }
   std::uint64_t hash = size;
   for (Index at = 0; at < size; at += 8) {
@@ -59,6 +66,7 @@ class WordTable {
     return slot;
   }
 
+  // `word` must have 16 bytes that can be read.
   Id find(const Byte* word, Index size, bool add = false) {
     const Key key = key_of(word, size);
     Slot* slot = probe(home(key), key, word, size);

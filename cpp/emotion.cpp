@@ -1,11 +1,11 @@
 // From a text's word ids to its scores and its label.
 #include "simd.hpp"
+#include "table.hpp"
 
 namespace emofast {
 namespace {
 
-// The columns of a model's table and of its rules; see emofast/emotion/table.py and rules.py.
-enum Column { kValence, kArousal, kDominance, kNormWeight, kEnglish, kKnown, kLength, kScores };
+// The columns of a model's rules; see emofast/emotion/rules.py.
 enum Effect { kBoost, kNegates, kKeeps, kDamps, kLevel };
 constexpr Id kNoWord = 1, kAbsent = -1;
 constexpr Byte kUnfinishedPhrase = 1;

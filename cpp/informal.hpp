@@ -20,6 +20,7 @@ inline bool is_top_level_domain(const Text& text, Index at) {
 
 // Whether the word at [start, at) begins a URL, a domain, an e-mail address or a forum path.
 inline bool starts_address(const Text& text, Index start, Index at) {
+  if (text[at] <= ' ') return false;
   if (text.has(at, "://") || (text.has(start, "www.") && is_alnum(text[start + 4]))) return true;
   if (text.has(start, "r/") || text.has(start, "u/")) return is_alnum(text[start + 2]);
   bool mail = false;
@@ -69,9 +70,9 @@ inline Id find_respelt(WordTable& table, const Byte* word, Index size) {
   if (word[0] < 0x80 && !is_lower(word[0])) return kNoWord;
   if (size > 2 && word[size - 2] == '\'' && word[size - 1] == 's')
     if (const Id id = table.find(word, size - 2); id != kAbsent) return id;
-  if (size > kLongest) return kUnknownWord;
+  if (size > kLongest || word[size - 1] >= 0x80) return kUnknownWord;
   for (int singles = 0, stretches = 0; singles < 1 << smaller(stretches, 3); ++singles) {
-    Byte shorter[kLongest];
+    Byte shorter[kLongest] = {};
     Index n = 0;
     stretches = 0;
     for (Index at = 0, run; at < size; at += run) {

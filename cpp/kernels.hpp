@@ -35,6 +35,13 @@ template <Isa>
 void label_texts(Matrix<const float> sums, Span<const Id> column_of, bool softmax, bool neutral,
                  float threshold, Matrix<float> columns, Span<Id> matched, Span<Id> labels);
 
+// evidence.cpp
+template <Isa>
+Index find_evidence(Span<const Id> ids, Span<const float> weights, Span<const Index> ends,
+                    Matrix<const float> table, Matrix<const float> negation,
+                    Span<const Id> column_of, Span<const Id> labels, Index most, float least_share,
+                    Span<Id> row_ends, Matrix<Index> places, Span<float> leads);
+
 // sparse.cpp
 template <Isa>
 Index inspect_rows(Span<const Index> indptr, Span<const Id> indices, Index n_columns, Index begin,

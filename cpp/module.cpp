@@ -8,6 +8,7 @@
 namespace emofast {
 
 Index pack_strings(pybind11::list strings, Index begin, Span<Index> offsets, Span<Byte> text);
+void number_strings(Span<const Index> offsets, Span<const Byte> text, pybind11::dict numbers);
 
 namespace {
 
@@ -37,6 +38,7 @@ void bind_kernels(pybind11::module_& module, const char* name) {
   bind("weigh_words", weigh_words<isa>);
   bind("sum_words", sum_words<isa>);
   bind("label_texts", label_texts<isa>);
+  bind("find_evidence", find_evidence<isa>);
   bind("inspect_rows", inspect_rows<isa>);
   bind("count_columns", count_columns<isa>);
   bind_for_type<isa, float>(bind);
@@ -51,6 +53,7 @@ void bind_kernels(pybind11::module_& module, const char* name) {
 PYBIND11_MODULE(_core, module) {
   using namespace emofast;
   module.def("pack_strings", pack_strings);
+  module.def("number_strings", number_strings);
 #ifdef __x86_64__
   const char* setting = std::getenv("EMOFAST_MAX_ISA");
   const std::string_view limit = setting ? setting : "";

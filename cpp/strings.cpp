@@ -1,4 +1,4 @@
-// From a list of Python strings to the offsets and bytes of an Arrow string array.
+// Between Python's strings and the offsets and bytes of an Arrow string array.
 #include "casters.hpp"
 
 namespace emofast {
@@ -44,6 +44,24 @@ Index pack_strings(pybind11::list strings, Index begin, Span<Index> offsets, Spa
     offsets[i + 1] = to - text.data;
   }
   return n;
+}
+
+// Strings are made and hashed a batch ahead, so that the dict's cache misses can overlap.
+void number_strings(Span<const Index> offsets, Span<const Byte> text, pybind11::dict numbers) {
+  constexpr Index kBatch = 64;
+  const Index first = numbers.size();
+  for (Index begin = 0; begin < offsets.size - 1; begin += kBatch) {
+    const Index n = std::min(kBatch, offsets.size - 1 - begin);
+    pybind11::object keys[kBatch], values[kBatch];
+    for (Index i = 0; i < n; ++i) {
+      const Index* span = &offsets[begin + i];
+      keys[i] =
+          pybind11::str(reinterpret_cast<const char*>(text.data + span[0]), span[1] - span[0]);
+      values[i] = pybind11::int_(first + begin + i);
+      pybind11::hash(keys[i]);
+    }
+    for (Index i = 0; i < n; ++i) numbers[keys[i]] = values[i];
+  }
 }
 
 }  // namespace emofast

@@ -11,7 +11,6 @@ namespace {
 constexpr Index kDone = -1, kDictionaryFull = -2;
 
 using Mask = std::uint64_t;
-using Bytes = Vector<Byte, 16>;
 
 class Tokeniser {
  public:
@@ -34,7 +33,7 @@ class Tokeniser {
     const Text text = {buffer_.data, offsets[0], offsets[1]};
     while (at < text.end) {
       if (grow_ && !has_room(0)) return status_ = kDictionaryFull, at;
-      if (text.bytes[at] < 0x80 && !spans_.rows && !read_plain(text, offsets, at)) continue;
+      if (text.bytes[at] < 0x80 && !read_plain(text, offsets, at)) continue;
       const Index next = read_token(text, at);
       if (status_ != kDone) break;
       at = next;
@@ -61,7 +60,7 @@ class Tokeniser {
   }
 
  private:
-  static constexpr Index kBatch = 128, kWindow = 64;
+  static constexpr Index kBatch = 128, kWindow = 64, kLeastRoom = 512;
 
   struct Waiting {
     std::uint64_t low, high;  // the word, padded with zeros
@@ -116,6 +115,7 @@ class Tokeniser {
 
     Mask starts = ((letters & ~(letters << 1)) | marks) & wanted;
     Mask lasts = ((letters & ~(letters >> 1)) | marks) & wanted;
+    if (spans_.rows) note_spans(at, starts, lasts);
     Waiting* waiting = waiting_ + n_waiting_;
     Id* id = ids_.data + n_ids_;
     const WordTable table = table_;
@@ -127,9 +127,7 @@ class Tokeniser {
         if (size <= alphabet_.longest) *id++ = look_up_long(window + start, size);
         continue;
       }
-      static constexpr Byte kKeep[32] = {255, 255, 255, 255, 255, 255,
-                                         255, 255, 255, 255, 255, 255};
-      const Bytes raw = load<Bytes>(window + start) & load<Bytes>(kKeep + kInlineBytes - size);
+      const Bytes raw = padded_word(window + start, size);
       const auto word = Vector<std::uint64_t, 16>(raw | (Bytes(raw - 'A' < 26) & to_lower));
       store(waiting, word);
       waiting->home = table.home({word[0], std::uint32_t(word[1])});
@@ -145,6 +143,14 @@ class Tokeniser {
     if (n_waiting_ >= kBatch) look_up_waiting();
     at = smaller(at + stop, text.end);
     return hand_over;
+  }
+
+  void note_spans(Index at, Mask starts, Mask lasts) {
+    for (Index i = n_ids_; starts; starts &= starts - 1, lasts &= lasts - 1) {
+      const Index start = at + __builtin_ctzll(starts), end = at + __builtin_ctzll(lasts) + 1;
+      spans_[i][0] = start, spans_[i][1] = end;
+      i += end - start >= alphabet_.shortest && end - start <= alphabet_.longest;
+    }
   }
 
   Id look_up_long(const Byte* word, Index size) {
@@ -177,7 +183,7 @@ class Tokeniser {
   Index read_token(const Text& text, Index start) {
     Character c = character(text, start);
     while (c.kind() == kGap && c.next < text.end) c = character(text, start = c.next);
-    if (c.kind() == kLetter) return read_word(text, start, c);
+    if (c.kind() == kLetter) return read_word(text, start);
     if (c.kind() == kFace) {
       if (text[start] == '@' && !is_alnum(text[start - 1]) && skip_handle(text, c.next) > c.next)
         return skip_handle(text, c.next);
@@ -190,9 +196,24 @@ class Tokeniser {
     return emit(id == kAbsent ? kNoWord : id, start, c.next);
   }
 
-  Index read_word(const Text& text, Index start, Character c) {
+  // A short cut through letters of one or two bytes: Latin, Greek, Cyrillic, Hebrew and Arabic.
+  EMOFAST_INLINE void read_short_letters(Text text, Index& at, Index& size, Index& length) const {
+    const std::uint64_t* const characters = alphabet_.characters.data;
+    Byte* const word = word_;
+    for (const Index stop = smaller(text.end - 1, at + kLeastRoom / 8); at < stop; ++length) {
+      const Byte first = text.bytes[at], second = text.bytes[at + 1];
+      const bool two = (first & 0xE0) == 0xC0 && (second & 0xC0) == 0x80;
+      const Character c = {characters[two ? (first & 0x1F) << 6 | (second & 0x3F) : first], 0};
+      if ((first >= 0x80) != two || c.kind() != kLetter) break;
+      store(word + size, c.entry);
+      size += c.size(), at += 1 + two;
+    }
+  }
+
+  Index read_word(const Text& text, Index start) {
     Index size = 0, length = 0, end = start;
-    for (;; c = character(text, end = c.next)) {
+    read_short_letters(text, end, size, length);
+    for (Character c = character(text, end);; c = character(text, end = c.next)) {
       if (c.kind() == kSilent) continue;
       if (c.kind() != kLetter && (c.kind() != kJoiner || character(text, c.next).kind() != kLetter))
         break;
@@ -235,7 +256,7 @@ class Tokeniser {
   Index n_ids_;
   const Matrix<Index> spans_;
   Index status_ = kDone;
-  Scratch<Byte> word_{256};
+  Scratch<Byte> word_{kLeastRoom};
   Waiting waiting_[kBatch + kWindow];
   Index n_waiting_ = 0;
 };
@@ -248,7 +269,9 @@ void index_words(Dictionary dictionary) {
   for (Index id = 0; id < dictionary.size[0]; ++id) {
     const Byte* word = dictionary.bytes.data + dictionary.offsets[id];
     const Index size = dictionary.offsets[id + 1] - dictionary.offsets[id];
-    const Key key = key_of(word, size);
+    Byte padded[sizeof(Bytes)] = {};
+    std::memcpy(padded, word, smaller(size, kInlineBytes));
+    const Key key = key_of(size <= kInlineBytes ? padded : word, size);
     *table.probe(table.home(key), key, word, size) = {key.low, key.high, Id(id + 1)};
   }
 }

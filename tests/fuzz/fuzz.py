@@ -11,12 +11,14 @@ import sys
 import tempfile
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 import atheris
 import numpy as np
 
-with atheris.instrument_imports(include=["emofast"]):
+with atheris.instrument_imports(include=["emofast"], exclude=["emofast._kernels.jit"]):
     import emofast
+    from emofast._kernels import jit, kernels
     from emofast.agreement import iemocap
     from emofast.emotion import lexicon, model_file, norms
     from emofast.text import alphabet, strings, words
@@ -32,14 +34,15 @@ def written(name, data):
 
 
 def fuzz_words(data):
-    """Any bytes, cut into two texts. Asking for spans takes the slow path, which must agree."""
+    """Any bytes, cut into two texts. The Numba twin, which takes no short cuts, must agree."""
     offsets = np.array([0, data[0] % len(data), len(data)])
     texts = strings.Packed(offsets, np.frombuffer(data, np.uint8).copy())
     letters = ALPHABETS[data[-1] % len(ALPHABETS)]
     for vocabulary in model_file.builtin_model().table.vocabulary, words.Vocabulary(grow=True):
-        fast, slow = (vocabulary.find(texts, letters, spans) for spans in (False, True))
-        assert np.array_equal(fast.ids, slow.ids)
-        assert np.array_equal(fast.ends, slow.ends)
+        native = vocabulary.find(texts, letters, spans=True)
+        with mock.patch.object(kernels, "find_words", jit.find_words):
+            twin = vocabulary.find(texts, letters, spans=True)
+        assert all(map(np.array_equal, native, twin))
 
 
 def fuzz_model(data):

@@ -68,6 +68,31 @@ def test_a_text_has_the_same_sums_alone(kernels, reading):
     assert_array_equal(sum_words(kernels, *reading, 32), alone)
 
 
+@pytest.mark.parametrize("column_of", [range(7), [0, 1, 0, 2, 1, 3]])
+def test_find_evidence(on_both, reading, column_of):
+    """Whole numbers, so that leads tie, and no rounding reorders them."""
+    ids, weights, ends = reading
+    rng, column_of = np.random.default_rng(0), np.array(column_of, np.int32)
+    table = rng.integers(-2, 5, (N_ENTRIES, 16)).astype(np.float32)
+    negation = rng.integers(-1, 2, (14, 16)).astype(np.float32)
+    labels = np.resize(np.arange(4, dtype=np.int32) - 1, len(ends))[::-1].copy()
+
+    def find():
+        row_ends = np.empty(len(ends), np.int32)
+        places, leads = np.empty((len(ids), 2), np.int64), np.empty(len(ids), np.float32)
+        given = ids, weights, ends, table, negation, column_of, labels
+        n = in_use.find_evidence(*given, 5, 0.15, row_ends, places, leads)
+        return row_ends, places[:n], leads[:n]
+
+    expected, (row_ends, places, leads) = on_both(find)
+    sizes = np.diff(row_ends, prepend=0)
+    assert sizes.max() == 5
+    assert not sizes[labels < 0].any()
+    assert (places[:, 1] > places[:, 0]).any()
+    for actual, wanted in zip((row_ends, places, leads), expected, strict=True):
+        assert_array_equal(actual, wanted)
+
+
 def random_sums():
     """Coarse numbers, so that scores tie and counts are zero."""
     sums = np.random.default_rng(0).integers(-6, 12, (640, 32)).astype(np.float32) / 2

@@ -15,6 +15,9 @@ INSTRUCTION_SET: str
 def pack_strings(strings: list[object], begin: int, offsets: Offsets, text: Bytes) -> int:
     """Encode strings[begin:] from offsets[0] on. Stop at a non-string or when full; count them."""
 
+def number_strings(offsets: Offsets, text: Bytes, numbers: dict[str, int]) -> None:
+    """Add new, distinct strings to a dict, each with the number of those before it."""
+
 def index_words(dictionary: Dictionary) -> None:
     """Fill the dictionary's empty slots from its words."""
 
@@ -60,6 +63,22 @@ def label_texts(
     labels: Ids,
 ) -> None:
     """Write the merged scores, the three norms (0 for none) and the label (-1 for none)."""
+
+def find_evidence(
+    ids: Ids,
+    weights: Floats,
+    ends: Offsets,
+    table: Floats,
+    negation: Floats,
+    column_of: Ids,
+    labels: Ids,
+    most: int,
+    least_share: float,
+    row_ends: Ids,
+    places: Offsets,
+    leads: Floats,
+) -> int:
+    """Write the first and last word of the entries that most raise each label; return how many."""
 
 def inspect_rows(indptr: Offsets, indices: Ids, n_columns: int, begin: int, end: int) -> int:
     """Return 2 if an index is out of range, else 1 if a row repeats one, else 0."""

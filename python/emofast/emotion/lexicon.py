@@ -44,7 +44,7 @@ def read_lexicon(source: Any) -> Lexicon:
     elif isinstance(source, str | os.PathLike):
         where, listed = str(source), {}
         for emotion, entries in _read_path(Path(source).expanduser()).items():
-            listed.setdefault(tidy(emotion).rstrip("."), []).extend(entries)
+            listed.setdefault(tidy(emotion), []).extend(entries)
     else:
         raise InputError(
             f"lexicon is {type(source).__name__}. Give a mapping of emotion to words, or a path."

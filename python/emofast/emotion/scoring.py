@@ -11,12 +11,10 @@ from emofast._kernels import kernels
 from emofast._kernels.arrays import Array
 from emofast._kernels.pool import parallel_map, thread_count, threads
 from emofast.emotion.evidence import EVIDENCE, find_evidence
-from emofast.emotion.model import NEUTRAL, NORM_NAMES, Emotions, choose_groups, parse_emotions
+from emofast.emotion.model import NEUTRAL, NORM_NAMES, Emotions, choose_groups
 from emofast.emotion.model_file import resolve_model
 from emofast.emotion.table import SCORES
 from emofast.text.strings import Packed, pack, text_blocks
-
-__all__ = ["Scorer", "parse_emotions", "score"]
 
 _FLOAT, _INTEGER = pa.float32(), pa.int32()
 

@@ -23,6 +23,7 @@ from emofast.text.words import Vocabulary, Words
 # and a score per class. Negation and intensifiers act on the norms and the scores only.
 NORMS = slice(0, 3)
 NORM_WEIGHT, ENGLISH, KNOWN, LENGTH, SCORES = range(3, 8)
+LEAST_ENGLISH = -1  # below this sum, the kernel `label_texts` takes a text for foreign
 
 # The first two entries stand for an unlisted word, and for a token that is no word.
 UNKNOWN_WORD, NO_WORD = 0, 1
@@ -117,7 +118,7 @@ class Table:
         return rows
 
     @cached_property
-    def _negation(self) -> Floats:
+    def padded_negation(self) -> Floats:
         return np.pad(self.negation, [(0, 0), (0, self.rows.shape[1] - len(self.negation))])
 
     @cached_property
@@ -141,7 +142,7 @@ class Table:
         (ids, ends, _), weights = reading
         sums = np.empty((round_up(len(ends), _LINE), self.rows.shape[1]), np.float32)
         sums[len(ends) :] = 0
-        kernels.sum_words(ids, weights, ends, self.rows, self._negation, sums)
+        kernels.sum_words(ids, weights, ends, self.rows, self.padded_negation, sums)
         return sums
 
     @cached_property

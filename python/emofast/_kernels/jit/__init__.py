@@ -2,12 +2,13 @@
 
 from emofast._kernels.jit.counts import count_terms
 from emofast._kernels.jit.emotion import label_texts, sum_words, weigh_words
+from emofast._kernels.jit.evidence import find_evidence
 from emofast._kernels.jit.lanczos import combine, multiply, project
 from emofast._kernels.jit.log_entropy import sum_entropy, weigh_rows
 from emofast._kernels.jit.nmf import update_cd, update_mu
 from emofast._kernels.jit.plsa import sum_fit, update_kl
 from emofast._kernels.jit.sparse import count_columns, inspect_rows, scatter_rows
-from emofast._kernels.jit.strings import pack_strings
+from emofast._kernels.jit.strings import number_strings, pack_strings
 from emofast._kernels.jit.text import find_words, index_words
 
 INSTRUCTION_SET = "jit"
@@ -17,11 +18,13 @@ __all__ = [
     "combine",
     "count_columns",
     "count_terms",
+    "find_evidence",
     "find_words",
     "index_words",
     "inspect_rows",
     "label_texts",
     "multiply",
+    "number_strings",
     "pack_strings",
     "project",
     "scatter_rows",

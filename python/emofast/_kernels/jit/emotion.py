@@ -10,10 +10,9 @@ from emofast._kernels.jit.dictionary import ABSENT
 from emofast._kernels.jit.informal import NO_WORD
 from emofast._kernels.jit.memory import CACHE_LINE, Pointer, pointer, prefetch, release
 from emofast._kernels.jit.simd import lanes, load, store, where, zeros
+from emofast._kernels.jit.table import ENGLISH, KNOWN, LENGTH, NORM_WEIGHT, NORMS, SCORES
 
-# The columns of a model's table and of its rules; see emofast/emotion/table.py and rules.py.
-_NORMS = 3
-_NORM_WEIGHT, _ENGLISH, _KNOWN, _LENGTH, _SCORES = range(_NORMS, 8)
+# The columns of a model's rules; see emofast/emotion/rules.py.
 _BOOST, _NEGATES, _KEEPS, _DAMPS, _LEVEL = range(5)
 _UNFINISHED_PHRASE = 1
 _LEAST_ENGLISH, _NEUTRAL_LEAD = -1, 4
@@ -73,7 +72,7 @@ def sum_words(
     word, weight, width, last = pointer(ids), pointer(weights), table.shape[1], len(ids) - 1
     memory = np.zeros(2 * width, np.float32)
     negated, counted = pointer(memory), pointer(memory) + width
-    for c in range(_NORM_WEIGHT, _SCORES):
+    for c in range(NORM_WEIGHT, SCORES):
         counted[c] = 1
     begin, zero = 0, zeros(negated, CACHE_LINE)
     for text, end in enumerate(ends):
@@ -129,15 +128,15 @@ def label_texts(
     labels: Ids,
 ) -> None:
     """The last class, and the last column of scores, are neutral."""
-    n_classes, n_columns = len(column_of), len(columns) - _NORMS
+    n_classes, n_columns = len(column_of), len(columns) - NORMS
     memory = np.zeros(n_classes + n_columns, np.float32)
     scores, merged = pointer(memory), pointer(memory) + n_classes
     for text in range(len(sums)):
         row = pointer(sums) + text * sums.shape[1]
         for c in range(n_classes):
-            scores[c] = row[_SCORES + c]
+            scores[c] = row[SCORES + c]
         if softmax:
-            _softmax(scores, n_classes, row[_LENGTH])
+            _softmax(scores, n_classes, row[LENGTH])
         for c in range(n_columns):
             merged[c] = 0 if softmax else -math.inf
         for c in range(n_classes):
@@ -149,12 +148,12 @@ def label_texts(
             label, best = c if merged[c] > best else label, max(merged[c], best)
         if neutral and (merged[n_columns - 1] > best or best < np.float32(threshold)):
             label = n_columns - 1
-        readable = row[_KNOWN] > 0 and row[_ENGLISH] >= _LEAST_ENGLISH
+        readable = row[KNOWN] > 0 and row[ENGLISH] >= _LEAST_ENGLISH
 
-        labels[text], matched[text] = label if readable else ABSENT, row[_KNOWN]
+        labels[text], matched[text] = label if readable else ABSENT, row[KNOWN]
         for c in range(n_columns):
             columns[c, text] = merged[c]
-        for c in range(_NORMS):
-            norm = min(max(5.0 + row[c] / row[_NORM_WEIGHT], 1.0), 9.0)
-            columns[n_columns + c, text] = norm if readable and row[_NORM_WEIGHT] > 0 else 0.0
+        for c in range(NORMS):
+            norm = min(max(5.0 + row[c] / row[NORM_WEIGHT], 1.0), 9.0)
+            columns[n_columns + c, text] = norm if readable and row[NORM_WEIGHT] > 0 else 0.0
     release(memory)

@@ -101,7 +101,8 @@ def find_respelt(table: WordTable, word: Pointer, size: int, shorter: Pointer) -
     owned = size > 2 and word[size - 2] == _APOSTROPHE and word[size - 1] == _S
     found = find(table, word, size - 2, False) if owned else ABSENT
     singles = stretches = 0
-    while found == ABSENT and size <= LONGEST_RESPELT and singles < 1 << min(stretches, 3):
+    may_be_stretched = size <= LONGEST_RESPELT and word[size - 1] < 0x80
+    while found == ABSENT and may_be_stretched and singles < 1 << min(stretches, 3):
         at = n = stretches = 0
         while at < size:
             run = 1

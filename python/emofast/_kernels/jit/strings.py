@@ -1,9 +1,10 @@
-"""From a list of Python strings to the offsets and bytes of an Arrow string array."""
+"""Between Python's strings and the offsets and bytes of an Arrow string array."""
 
-from itertools import takewhile
+from itertools import count, takewhile
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from emofast._kernels.arrays import Bytes, Offsets
 
@@ -26,3 +27,10 @@ def pack_strings(strings: list[Any], begin: int, offsets: Offsets, text: Bytes) 
     offsets[1 : len(ends) + 1] = offsets[0] + ends
     text[offsets[0] : offsets[len(ends)]] = encoded[: offsets[len(ends)] - offsets[0]]
     return len(ends)
+
+
+def number_strings(offsets: Offsets, text: Bytes, numbers: dict[str, int]) -> None:
+    strings = pa.LargeStringArray.from_buffers(
+        len(offsets) - 1, *map(pa.py_buffer, (offsets, text))
+    )
+    numbers.update(zip(strings.to_numpy(zero_copy_only=False).tolist(), count(len(numbers))))

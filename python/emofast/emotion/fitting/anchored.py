@@ -28,6 +28,7 @@ from emofast.emotion.rules import Role
 from emofast.emotion.table import (
     ENGLISH,
     KNOWN,
+    LEAST_ENGLISH,
     LENGTH,
     NORM_WEIGHT,
     NORMS,
@@ -38,7 +39,6 @@ from emofast.emotion.table import (
 from emofast.text.strings import pack
 
 _LEAST_TEXTS, _MOST_NEW_WORDS = 3, 100_000  # for a word that the table lacks
-_LEAST_ENGLISH = -1  # below it, the kernel `label_texts` takes a text for foreign
 _SHARPEN, _LEAST_ANCHOR = 1.5, 0.01
 _ITERATIONS = 6  # anchored topics start close to where they end
 _LSA_COMPONENTS = 100
@@ -86,7 +86,7 @@ def _logits(sums: Floats) -> Array:
 
 def _probabilities(sums: Floats) -> Array:
     """All zero for a text with nothing to go on."""
-    speaks = (sums[:, KNOWN] > 0) & (sums[:, ENGLISH] >= _LEAST_ENGLISH) & (sums[:, LENGTH] > 0)
+    speaks = (sums[:, KNOWN] > 0) & (sums[:, ENGLISH] >= LEAST_ENGLISH) & (sums[:, LENGTH] > 0)
     found: Array = special.softmax(_SHARPEN * _logits(sums), axis=1) * speaks[:, np.newaxis]
     return found
 
