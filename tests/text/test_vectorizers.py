@@ -14,7 +14,7 @@ from sklearn.feature_extraction import text
 
 from emofast import CountVectorizer, TfidfVectorizer
 from emofast._kernels.pool import threads
-from emofast.text import vectorizers
+from emofast.text import ngrams, vectorizers
 from emofast.text.strings import text_blocks
 
 # Enough empty documents to make any input worth the kernel's while.
@@ -253,11 +253,17 @@ def test_a_type_that_sparse_matrices_cannot_hold_is_refused_as_in_scikit_learn()
     assert_same(DOCUMENTS, dtype=np.float16)
 
 
+@pytest.mark.parametrize("ngram_range", [(1, 2), (2, 3)], ids=str)
+def test_ngrams_that_are_sorted_in_several_ranges_match(monkeypatch, ngram_range):
+    monkeypatch.setattr(ngrams, "_SORTED_AT_ONCE", 2000)
+    assert_same(corpus(3000), UNSEEN, ngram_range=ngram_range)
+
+
 def test_an_interrupted_fit_leaves_no_vocabulary(monkeypatch):
     def interrupt(terms):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(vectorizers, "_spelt", interrupt)
+    monkeypatch.setattr(vectorizers, "numbered", interrupt)
     vectorizer = CountVectorizer()
     with pytest.raises(KeyboardInterrupt):
         vectorizer.fit(DOCUMENTS)

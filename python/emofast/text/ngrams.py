@@ -1,109 +1,112 @@
 """Word n-grams, found and sorted as numbers, and spelt out only once each.
 
-A space sorts before any letter, so n-grams sort as the tuples of their words' ranks do: they are
-the nodes of a trie, in depth-first order.
+A space sorts before any letter, so each n-gram is followed at once by those that extend it.
 """
 
-from collections.abc import Callable
-from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from emofast._kernels.arrays import Array
+from emofast._kernels.arrays import Array, Ids
 from emofast._kernels.pool import parallel_map
 from emofast.text.counting import DROPPED, Tokens
 from emofast.text.words import Words
 
 _SPELT_AT_ONCE = 1 << 15
+_FEW, _SORTED_AT_ONCE, _MOST_RANGES = 1 << 14, 1 << 20, 32
 
 
-def _without_dropped(words: Words, term_of: Array) -> Words:
+def _without_dropped(words: Words, term_of: Ids) -> Words:
     ids = term_of[words.ids]
     kept = np.flatnonzero(ids != DROPPED)
     return Words(ids[kept], kept.searchsorted(words.ends))
 
 
-def _extend(blocks: list[Words], prefixes: list[Array], n: int) -> tuple[list[Array], Array, Array]:
-    """The n-gram at each position, and for each distinct one its prefix and its last word."""
+def _number_pairs(firsts: Ids, seconds: Ids) -> tuple[Ids, Ids, Ids]:
+    """The number of the pair at each place, and the two halves of the distinct pairs, sorted.
 
-    def pairs_in(b: int) -> tuple[Array, Array]:
-        ids, ends, _ = blocks[b]
-        pairs = np.full(len(ids), DROPPED, np.int64)
-        last = ids[n - 1 :]
-        pairs[: len(last)] = prefixes[b][: len(last)].astype(np.int64) << 32 | last
-        pairs[ends[ends >= n - 1] - (n - 1)] = DROPPED  # its last word is the next text's
-        distinct, inverse = np.unique(np.maximum(pairs, DROPPED), return_inverse=True)
-        return distinct, inverse
+    Each task takes a range of firsts, so their results need no merging.
+    """
+    n_ranges = min(len(firsts) // _SORTED_AT_ONCE + 2, _MOST_RANGES) if len(firsts) > _FEW else 1
+    sample = np.sort(firsts[:: len(firsts) // 4096 + 1])
+    inner = sample[np.arange(1, n_ranges) * len(sample) // n_ranges].clip(0).tolist()
+    numbers = np.full(len(firsts), DROPPED, np.int32)
 
-    found = parallel_map(pairs_in, range(len(blocks)))
-    pairs = np.sort(np.concatenate([[DROPPED], *(distinct for distinct, _ in found)]))
-    pairs = pairs[1:][pairs[1:] != pairs[:-1]]
+    def sort_range(edges: tuple[int, int]) -> tuple[Array, Ids, Ids]:
+        places = np.flatnonzero((firsts >= edges[0]) & (firsts < edges[1]))
+        pairs = firsts[places].astype(np.int64) << 32 | seconds[places]
+        distinct, numbers[places] = np.unique(pairs, return_inverse=True)
+        return places, (distinct >> 32).astype(np.int32), distinct.astype(np.int32)
 
-    def number(block: tuple[Array, Array]) -> Array:
-        distinct, inverse = block
-        numbers = np.where(distinct == DROPPED, DROPPED, pairs.searchsorted(distinct))
-        return numbers.astype(np.int32)[inverse]
+    found = parallel_map(sort_range, list(pairwise([0, *inner, np.iinfo(np.int32).max])))
+    places, distinct_firsts, distinct_seconds = zip(*found, strict=True)
+    starts = np.cumsum([0, *map(len, distinct_firsts)], dtype=np.int32)
 
-    return parallel_map(number, found), pairs >> 32, pairs & 0xFFFFFFFF
+    def count_on(i: int) -> None:
+        numbers[places[i]] += starts[i]
 
-
-def _depth_first_ranks(n_words: int, parents: list[Array]) -> list[Array]:
-    """Each node's place in the trie's order. A level's nodes are sorted by parent."""
-    counts = [n_words, *map(len, parents)]
-    sizes = [np.ones(count, np.int64) for count in counts]
-    for level in reversed(range(len(parents))):
-        sizes[level] += np.bincount(parents[level], sizes[level + 1], counts[level]).astype(
-            np.int64
-        )
-    ranks = [sizes[0].cumsum() - sizes[0]]
-    for level, parent in enumerate(parents):
-        below = sizes[level] - 1
-        first_child = ranks[level] + 1 - (below.cumsum() - below)
-        ranks.append(first_child[parent] + sizes[level + 1].cumsum() - sizes[level + 1])
-    return ranks
+    parallel_map(count_on, range(1, len(found)))
+    return numbers, np.concatenate(distinct_firsts), np.concatenate(distinct_seconds)
 
 
-def _join(prefixes: pa.Array, words: pa.Array, parent: Array, last: Array) -> pa.Array:
-    space = pa.scalar(" ", pa.large_string())
-    return pc.binary_join_element_wise(prefixes.take(parent), words.take(last), space)
+def _spell(words: pa.Array, columns: list[Ids]) -> pa.ChunkedArray:
+    """Column i holds each n-gram's word i, or DROPPED past its end."""
+    space = pa.scalar(" ", words.type)
 
+    def spell(at: int) -> pa.Array:
+        runs = (column[at : at + _SPELT_AT_ONCE] for column in columns)
+        parts = (words.take(pa.array(run, mask=run == DROPPED)) for run in runs)
+        return pc.binary_join_element_wise(*parts, space, null_handling="skip")
 
-def _in_parallel(spell: Callable[..., pa.Array], *indices: Array) -> pa.Array:
-    runs = range(0, max(len(indices[0]), 1), _SPELT_AT_ONCE)
-    return pa.concat_arrays(
-        parallel_map(lambda at: spell(*(i[at : at + _SPELT_AT_ONCE] for i in indices)), runs)
-    )
+    chunks = parallel_map(spell, range(0, len(columns[0]), _SPELT_AT_ONCE))
+    return pa.chunked_array(chunks, words.type)
 
 
 def with_ngrams(tokens: Tokens, shortest: int, longest: int) -> Tokens:
     """The sorted n-grams of sorted words. Dropped words leave no gap, as in scikit-learn."""
     pairs = list(zip(tokens.blocks, tokens.term_of, strict=True))
     blocks = parallel_map(lambda pair: _without_dropped(*pair), pairs)
-    grams, spelt, parents = [[words.ids for words in blocks]], [tokens.terms], []
-    for n in range(2, longest + 1):
-        ids, parent, last = _extend(blocks, grams[-1], n)
-        grams.append(ids)
-        parents.append(parent)
-        spelt.append(_in_parallel(partial(_join, spelt[-1], spelt[0]), parent, last))
+    if not blocks:
+        return tokens
+    starts = np.cumsum([0, *(len(block.ids) for block in blocks)])
+    ids = np.concatenate([block.ids for block in blocks])
+    ends = np.concatenate([block.ends + at for block, at in zip(blocks, starts, strict=False)])
 
-    ranks = [
-        np.append(rank, DROPPED).astype(np.int32)
-        for rank in _depth_first_ranks(len(spelt[0]), parents)
-    ]
-    levels = range(shortest - 1, longest)
-    terms = pa.concat_arrays(spelt[shortest - 1 :])
-    # Ranks count the n-grams that are too short as well; `term_of` closes those gaps.
-    listed = np.full(sum(map(len, spelt)), DROPPED, np.int64)
-    listed[np.concatenate([ranks[level][:-1] for level in levels])] = np.arange(len(terms))
-    wanted = listed != DROPPED
-    term_of = np.append(wanted.cumsum() - 1, DROPPED).astype(np.int32)
+    # Per length: the n-gram that starts at each word, and each n-gram's row in `columns`.
+    grams, rows = [ids], [np.arange(len(tokens.terms), dtype=np.int32)]
+    columns = [rows[0]]
+    for n in range(1, longest):
+        prefixes = grams[-1].copy()
+        prefixes[ends[ends >= n] - n] = DROPPED  # its next word is another text's
+        numbers, parents, lasts = _number_pairs(prefixes, ids[n:])
+        parents = rows[-1][parents]
+        sizes = np.bincount(parents, minlength=len(columns[0])) + 1
+        moved = (sizes.cumsum() - sizes).astype(np.int32)
+        grams.append(numbers)
+        rows = [
+            *(moved[old] for old in rows),
+            np.arange(1, len(lasts) + 1, dtype=np.int32) + parents,
+        ]
+        columns = [*(old.repeat(sizes) for old in columns), np.full(sizes.sum(), DROPPED, np.int32)]
+        columns[-1][rows[-1]] = lasts
+
+    grams, rows = grams[shortest - 1 :], rows[shortest - 1 :]
+    if shortest > 1:
+        wanted = columns[shortest - 1] != DROPPED
+        closed_up = wanted.cumsum(dtype=np.int32) - 1
+        rows, columns = [closed_up[old] for old in rows], [old[wanted] for old in columns]
+    # One numbering serves all lengths; before each length stands an id for no n-gram.
+    term_of = np.concatenate([np.insert(each, 0, DROPPED) for each in rows])
+    shifts = np.cumsum([1, *(len(each) + 1 for each in rows[:-1])], dtype=np.int32)
 
     def interleave(b: int) -> Words:
-        ids = np.stack([ranks[level][grams[level][b]] for level in levels], axis=1).ravel()
-        ids[ids == DROPPED] = len(listed)
-        return Words(ids, blocks[b].ends * len(levels))
+        mixed = np.stack(
+            [each[starts[b] : starts[b + 1]] + by for each, by in zip(grams, shifts, strict=True)],
+            1,
+        )
+        return Words(mixed.ravel(), blocks[b].ends * len(grams))
 
     interleaved = parallel_map(interleave, range(len(blocks)))
-    return Tokens(interleaved, [term_of] * len(blocks), _in_parallel(terms.take, listed[wanted]))
+    return Tokens(interleaved, [term_of] * len(blocks), _spell(tokens.terms, columns))

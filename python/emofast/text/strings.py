@@ -134,3 +134,14 @@ def text_blocks(texts: Iterable[Any]) -> Sequence[Callable[[], Packed]]:
     """Functions that each give the next run of texts, so that threads share the packing too."""
     column = as_column(texts)
     return _list_blocks(column) if isinstance(column, list) else _arrow_blocks(column)
+
+
+def numbered(strings: pa.Array | pa.ChunkedArray) -> dict[str, int]:
+    """Each of these distinct strings' position."""
+    # CPython keeps each key's hash at hand only in a dict that has held something other than a
+    # string. Without it, every collision costs another cache miss.
+    numbers: dict[Any, int] = {None: 0}
+    del numbers[None]
+    for block in text_blocks(strings):
+        kernels.number_strings(*block()[:2], numbers)
+    return numbers

@@ -21,7 +21,7 @@ from emofast.text.alphabet import word_characters
 from emofast.text.counting import DROPPED, Tokens, sort_terms, tokenise
 from emofast.text.frames import FrameOutput, framed
 from emofast.text.ngrams import with_ngrams
-from emofast.text.strings import Packed, text_blocks
+from emofast.text.strings import Packed, numbered, text_blocks
 from emofast.text.weighting import TfidfTransformer, in_sklearn_flavour
 
 # Taken now, because emofast.accel puts the methods below in their place.
@@ -55,8 +55,7 @@ class _PendingVocabulary(UserDict[str, int]):
 
     @cached_property
     def data(self) -> dict[str, int]:  # type: ignore[override]
-        terms = _spelt(self.tokens.terms)
-        return dict(zip(terms, range(len(terms)), strict=True))
+        return numbered(self.tokens.terms)
 
 
 def _is_pending(vocabulary: object) -> bool:
@@ -105,9 +104,9 @@ def _checked(block: Callable[[], Packed], lowercase: bool) -> Packed:
     if packed.missing is not None:
         raise _NeedsPython
     if lowercase and data.max(initial=0) > 127:
-        raw = data.tobytes()
-        if "Σ".encode() in raw or "İ".encode() in raw:
-            raise _NeedsPython
+        for first, second in map(str.encode, "Σİ"):
+            if ((data[:-1] == first) & (data[1:] == second)).any():
+                raise _NeedsPython
     return packed
 
 
