@@ -195,3 +195,8 @@ def test_a_number_is_one_label_however_it_is_spelled():
         "label": ["0", "00", "-0.0", "+2.50", "2.5", "10"],
     }
     assert read_ratings(frame).labels == ["0", "10", "2.5"]
+
+
+def test_a_full_stop_makes_no_other_label():
+    frame = {"item": [1] * 3, "rater": [*"abc"], "label": ["joy", "Joy.", "joy. "]}
+    assert read_ratings(frame).labels == ["joy"]
