@@ -51,10 +51,7 @@ class Tokeniser {
         const Byte* bytes = reinterpret_cast<const Byte*>(word);
         id = look_up(bytes, std::strlen(reinterpret_cast<const char*>(bytes)));
       }
-      if (may_be_name(id)) [[unlikely]]
-        if (is_written_as_name({buffer_.data, word->text[0], word->text[1]}, word->start))
-          id = kUnknownWord;
-      *word->id = id;
+      *word->id = unless_name(id, {buffer_.data, word->text[0], word->text[1]}, word->start);
     }
     n_waiting_ = 0;
   }
@@ -74,7 +71,11 @@ class Tokeniser {
     return table_.has_room(kBatch + kWindow + 1, (kBatch + kWindow) * kInlineBytes + bytes);
   }
 
-  bool may_be_name(Id id) const { return (id > kNoWord) & (id < names_end_); }
+  EMOFAST_INLINE Id unless_name(Id id, const Text& text, Index start) const {
+    if ((id > kNoWord) & (id < names_end_)) [[unlikely]]
+      if (is_written_as_name(text, start)) return kUnknownWord;
+    return id;
+  }
 
   Id look_up(const Byte* word, Index size) {
     const Id id = table_.find(word, size, grow_);
@@ -124,7 +125,7 @@ class Tokeniser {
     for (; starts; starts &= starts - 1, lasts &= lasts - 1) {
       const int start = __builtin_ctzll(starts), size = __builtin_ctzll(lasts) + 1 - start;
       if (size > kInlineBytes) [[unlikely]] {
-        if (size <= alphabet_.longest) *id++ = look_up_long(window + start, size);
+        if (size <= alphabet_.longest) *id++ = look_up_long(text, at + start, size);
         continue;
       }
       const Bytes raw = padded_word(window + start, size);
@@ -153,9 +154,9 @@ class Tokeniser {
     }
   }
 
-  Id look_up_long(const Byte* word, Index size) {
-    for (Index i = 0; i < size; ++i) word_[i] = Byte(alphabet_.characters[word[i]]);
-    return look_up(word_, size);
+  Id look_up_long(const Text& text, Index start, Index size) {
+    for (Index i = 0; i < size; ++i) word_[i] = Byte(alphabet_.characters[text.bytes[start + i]]);
+    return unless_name(look_up(word_, size), text, start);
   }
 
   Character character(const Text& text, Index at) {
@@ -223,8 +224,7 @@ class Tokeniser {
     if (status_ != kDone || length < alphabet_.shortest || length > alphabet_.longest) return end;
     if (alphabet_.informal && starts_address(text, start, end))
       return larger(end, skip_address(text, end));
-    const Id id = look_up(word_, size);
-    return emit(may_be_name(id) && is_written_as_name(text, start) ? kUnknownWord : id, start, end);
+    return emit(unless_name(look_up(word_, size), text, start), start, end);
   }
 
   // Reads the longest listed emoticon that does not run into a word or out of a number.

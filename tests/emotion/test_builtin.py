@@ -95,6 +95,7 @@ EXAMPLES = {
         "The report has three sections.",
         "Berlin",
         "Rob is here",
+        "Joyyyyyyyyyyyyyyy is here",
         "ask @the-angry-bird today",
         "I did not go to the shop",
     ],

@@ -84,6 +84,16 @@ def test_a_checksum_does_not_excuse_parts_that_do_not_fit(tmp_path, part, name, 
         emofast.load(tmp_path / "m")
 
 
+def test_a_name_that_is_no_text_is_refused(tmp_path):
+    members = model_file._unpack(SMALL)
+    del members["checksum"]
+    members["model.json"] = members["model.json"].replace(b'"joy"', rb'"\udeff"')
+    members["checksum"] = model_file._digest(members).encode()
+    changes = {name: lambda _, new=content: new for name, content in members.items()}
+    with pytest.raises(emofast.InputError, match="surrogates"):
+        emofast.load(rewritten(tmp_path, **changes))
+
+
 @pytest.mark.parametrize("limit", ["MOST_UNPACKED_BYTES", "_MOST_HEADER_BYTES"])
 def test_a_model_that_could_not_be_opened_is_not_saved(tmp_path, monkeypatch, limit):
     model = model_file.load_model(SMALL)

@@ -16,12 +16,13 @@ from unittest import mock
 import atheris
 import numpy as np
 
-with atheris.instrument_imports(include=["emofast"], exclude=["emofast._kernels.jit"]):
+with atheris.instrument_imports(include=["emofast"]):
     import emofast
-    from emofast._kernels import jit, kernels
     from emofast.agreement import iemocap
     from emofast.emotion import lexicon, model_file, norms
     from emofast.text import alphabet, strings, words
+
+from emofast._kernels import jit, kernels  # after the rest: Numba cannot compile instrumented code
 
 SAVED = sorted(Path(__file__).parents[1].glob("emotion/released/*/*.emofast"))
 SCRATCH = tempfile.TemporaryDirectory()
@@ -39,6 +40,7 @@ def fuzz_words(data):
     texts = strings.Packed(offsets, np.frombuffer(data, np.uint8).copy())
     letters = ALPHABETS[data[-1] % len(ALPHABETS)]
     for vocabulary in model_file.builtin_model().table.vocabulary, words.Vocabulary(grow=True):
+        vocabulary.find(texts, letters)  # so that both meet the same grown vocabulary
         native = vocabulary.find(texts, letters, spans=True)
         with mock.patch.object(kernels, "find_words", jit.find_words):
             twin = vocabulary.find(texts, letters, spans=True)

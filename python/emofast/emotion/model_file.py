@@ -129,6 +129,7 @@ def _is_sound(model: Model) -> bool:
         and type(table.names_end) is int
         and 0 <= table.names_end <= n
         and choose_groups(model.groups, model.categories) == model.groups
+        and "".join(model.groups).encode()  # refuses a lone surrogate, as Arrow would
         and isinstance(model.about, dict)
         and all(map(_is_finite, (table.values, table.negation)))
     ):
