@@ -166,3 +166,8 @@ def test_a_private_file_stays_private_and_a_link_stays_a_link(tmp_path):
     write_table(pa.table({"a": [1]}), tmp_path / "link.csv")
     assert (tmp_path / "a.csv").read_text() == "a\n1\n"
     assert (tmp_path / "a.csv").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_date_past_the_year_9999_is_text_in_a_sheet(tmp_path):
+    write_table(pa.table({"a": pa.array([3_000_000], pa.date32())}), tmp_path / "a.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "a.xlsx").active["A2"].value == "10183-09-21"

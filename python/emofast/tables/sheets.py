@@ -195,7 +195,10 @@ def _values(column: pa.ChunkedArray) -> list[Any]:
         column = column.cast(pa.timestamp("us"), safe=False)
     elif not (pa.types.is_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_date(kind)):
         column = spelled(column)
-    return list(column.to_pylist())
+    try:
+        return list(column.to_pylist())
+    except OverflowError:  # a year that neither Python nor a sheet has
+        return list(spelled(column).to_pylist())
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: Any, date_style: Any) -> None:
