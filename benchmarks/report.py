@@ -24,7 +24,7 @@ from pages import DOCS, fill, table
 
 HERE = Path(__file__).parent
 RECORDS = HERE.parent / ".benchmarks" / "records.json"
-KERNELS = [str(HERE / f"test_{name}.py") for name in ("decomposition", "text", "scoring")]
+KERNELS = [str(HERE / f"test_{name}.py") for name in ("decomposition", "text", "scoring", "paths")]
 VARIANTS = {
     "all threads": {},
     "one thread": {"EMOFAST_NUM_THREADS": "1"},
@@ -125,7 +125,8 @@ def main(arguments):
         records = run(arguments or [str(HERE)], {})
         kept["main"] |= {f"{record['work']}/{record.get('peer')}": record for record in records}
     if arguments in ([], ["variants"]):
-        alone = [*KERNELS, "--no-peers", "-k", "not float64 and not long and not fitted"]
+        left_out = "float64", "long", "fitted", "fitting", "loading"
+        alone = [*KERNELS, "--no-peers", "-k", f"not ({' or '.join(left_out)})"]
         for name, settings in VARIANTS.items():
             kept["variants"][name] = {
                 race["work"]: race["seconds"] for race in run(alone, settings)
