@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from english import inflections, phrase_forms, scowl, spellings
-from sources import CLASSES, read_list, read_ratings, read_roles
+from sources import CLASSES, read_directness, read_list, read_ratings, read_roles
 
 from emofast.emotion.rules import Role
 from emofast.emotion.table import ENGLISH, KNOWN, RESERVED, UNKNOWN_WORD, Table, tokens_of
@@ -24,6 +24,7 @@ class Entries:
     spelling: list[str]  # shared by "don't" and "dont", and by a phrase's forms
     lemma: list[str]
     ratings: np.ndarray  # NaN where neither it nor its lemma is rated
+    directness: np.ndarray
     size: np.ndarray  # of the smallest word list that has it
     scored: np.ndarray  # False for names, identities and words of other languages
 
@@ -120,6 +121,7 @@ def collect(texts: list[str]) -> Entries:
     role_ids = np.array(
         [roles[e][1] if e in roles else r for e, r in zip(entries, table.roles, strict=True)]
     )
+    directness = _canonical(read_directness())
     unrated = np.full(len(next(iter(ratings.values()))), np.nan)
     listed = np.array([(e in words and e not in identities) or e in phrases for e in entries])
     return Entries(
@@ -127,6 +129,7 @@ def collect(texts: list[str]) -> Entries:
         spelling,
         lemma,
         np.array([ratings.get(entry, unrated) for entry in lemma], np.float32),
+        np.array([directness.get(entry, 0) for entry in lemma]),
         np.array([words.get(entry, 35) for entry in entries]),
         listed & (table.values[:, ENGLISH] >= 0) & (role_ids != Role.UNFINISHED_PHRASE),
     )

@@ -89,6 +89,7 @@ def describe(entries: Entries) -> Features:
         [
             *(np.ones_like(is_word), is_phrase, is_common, is_rated, ~is_word),
             *(grades, grades**2 / 4, grades * is_phrase, grades * is_common),
+            *(grades * (entries.directness[ids, np.newaxis] == level) for level in (1, 2)),
             *(guessed, guessed**2 / 4, guessed * ~is_rated),
             *(leanings, norms, *moods),
         ]

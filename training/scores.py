@@ -17,9 +17,10 @@ _ON_VECTORS, _ON_LEMMA, _ON_SPELLING = 0.25, 0.3, 1.0
 _FREQUENT = 0.03  # a plain word that is in this share of the sentences moves half as far
 _DROPOUT, _COPIES = 0.4, 4
 
-_GRADES, _LOG_ODDS = 2.0, 0.7  # weights in the blend, beside 1 for the fit
-_POWER, _TYPICAL_SIZE, _SCALE = 0.5, 8.0, 0.4
-_FITTED_NEUTRAL, _NEUTRAL_LEAN = 0.5, 0.66
+_FIT, _GRADES, _LOG_ODDS = 1.1, 2.4, 0.4  # weights in the blend
+_GRADE_POWER, _POWER, _TYPICAL_SIZE, _SCALE = 0.8, 0.5, 8.0, 0.4
+_BY_DIRECTNESS = np.array([1, 1.3, 1.7])
+_BLENDED_NEUTRAL, _FITTED_NEUTRAL, _NEUTRAL_LEAN = 0.5, 0.7, 0.72
 _NAMES_IT, _LEAST_LEAD = 4, 3.0
 _SURENESS = 0.75  # real text is harder than the examples
 _LEAN = np.array([-0.02, -0.17, -0.06, 0.03, 0, 0, 0])  # real text has more joy, less disgust
@@ -65,7 +66,7 @@ def _softmax_rows(
 
     def loss(rows: np.ndarray) -> tuple[float, np.ndarray]:
         logs = special.log_softmax(plain @ rows + negated @ rows @ turn, axis=1)
-        errors = (np.exp(logs) - targets) / _COPIES
+        errors = (np.exp(logs) * targets.sum(axis=1, keepdims=True) - targets) / _COPIES
         gradient = plain.T @ errors + negated.T @ (errors @ turn.T)
         return -(targets * logs).sum(dtype=float) / _COPIES, gradient
 
@@ -100,17 +101,28 @@ def _true_to_ratings(entries: Entries, scores: np.ndarray) -> np.ndarray:
     return scores
 
 
+def _emphasis(entries: Entries, scores: np.ndarray) -> np.ndarray:
+    """Which cue wins a conflict. The examples' cues mostly agree, so they cannot teach that.
+
+    One strong word outweighs several weak ones, and a stated feeling ("glad") outweighs a vivid
+    topic ("traitor").
+    """
+    by_size = (np.linalg.norm(scores, axis=1) / _TYPICAL_SIZE) ** _POWER
+    return (_SCALE * by_size * _BY_DIRECTNESS[entries.directness])[:, np.newaxis]
+
+
 def fit_scores(
     entries: Entries, features: Features, texts: Texts, targets: np.ndarray
 ) -> np.ndarray:
     freedom = _freedom(entries, features, texts)
     fitted = _centred(_softmax_rows(entries, features, texts, targets, freedom))
-    rated = _GRADES * np.pad(features.grades, [(0, 0), (0, 1)])
-    scores = _centred(fitted + freedom * (rated + _LOG_ODDS * _log_odds(entries, texts, targets)))
-    # One strong word should outweigh several weak ones.
-    scores *= _SCALE * (np.linalg.norm(scores, axis=1, keepdims=True) / _TYPICAL_SIZE) ** _POWER
-    # That has muted the plain words, which are what makes a text neutral.
-    scores[:, NEUTRAL] += _FITTED_NEUTRAL * fitted[:, NEUTRAL] + _NEUTRAL_LEAN * np.sqrt(
-        freedom[:, 0]
+    grades = np.pad(
+        np.sign(features.grades) * abs(features.grades) ** _GRADE_POWER, [(0, 0), (0, 1)]
     )
+    others = _GRADES * grades + _LOG_ODDS * _log_odds(entries, texts, targets)
+    scores = _centred(_FIT * fitted + freedom * others)
+    scores *= _emphasis(entries, scores)
+    # That has muted the plain words, which are what makes a text neutral.
+    scores[:, NEUTRAL] *= _BLENDED_NEUTRAL
+    scores[:, NEUTRAL] += _FITTED_NEUTRAL * fitted[:, NEUTRAL] + _NEUTRAL_LEAN * freedom[:, 0]
     return _SURENESS * _true_to_ratings(entries, scores + np.outer(entries.scored, _LEAN))

@@ -12,11 +12,12 @@ HERE = Path(__file__).parent
 EMOTIONS = ("anger", "disgust", "fear", "joy", "sadness", "surprise")
 CLASSES = (*EMOTIONS, "neutral")
 _SECOND_LABEL = 0.35
+_WEIGHT_OF = {"sentences": 1.0, "sentences/mixed": 0.4}  # these mislead more often than real text
 
 
 class Sentences(NamedTuple):
     texts: list[str]
-    targets: np.ndarray  # a distribution over CLASSES per text
+    targets: np.ndarray  # per text, its weight, shared among CLASSES
     valences: np.ndarray
 
 
@@ -41,13 +42,22 @@ def read_leanings() -> dict[str, np.ndarray]:
     return {word: np.array(counts.split(), float) for word, counts in _fields("leanings")}
 
 
+def read_directness() -> dict[str, int]:
+    """1 for an entry that often states a feeling outright, and 2 for one that nearly always does."""
+    return {entry: int(level) for entry, level in _fields("directness")}
+
+
 def read_sentences() -> Sentences:
-    rows = {text: (labels.split(","), valence) for labels, valence, text in _fields("sentences")}
+    rows = {
+        text: (labels.split(","), valence, weight)
+        for folder, weight in _WEIGHT_OF.items()
+        for labels, valence, text in _fields(folder)
+    }
     targets = np.zeros((len(rows), len(CLASSES)), np.float32)
-    for target, (labels, _) in zip(targets, rows.values(), strict=True):
-        target[CLASSES.index(labels[0])] += 1 - _SECOND_LABEL
-        target[CLASSES.index(labels[-1])] += _SECOND_LABEL
-    return Sentences(list(rows), targets, np.array([v for _, v in rows.values()], np.float32))
+    for target, (labels, _, weight) in zip(targets, rows.values(), strict=True):
+        target[CLASSES.index(labels[0])] += weight * (1 - _SECOND_LABEL)
+        target[CLASSES.index(labels[-1])] += weight * _SECOND_LABEL
+    return Sentences(list(rows), targets, np.array([v for _, v, _ in rows.values()], np.float32))
 
 
 def _lines(name: str) -> list[str]:
