@@ -43,7 +43,7 @@ def read_leanings() -> dict[str, np.ndarray]:
 
 
 def read_directness() -> dict[str, int]:
-    """1 for an entry that often states a feeling outright, and 2 for one that nearly always does."""
+    """1 for an entry that often states a feeling outright, and 2 if it nearly always does."""
     return {entry: int(level) for entry, level in _fields("directness")}
 
 
