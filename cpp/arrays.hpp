@@ -58,7 +58,7 @@ struct Dictionary {
 
 // Phrases as (entry so far, next word, longer entry), sorted into hash buckets.
 struct Phrases {
-  Span<const Byte> filter;
+  Span<const std::uint32_t> filter;
   Span<const Id> buckets;
   Matrix<const Id> steps;
 };

@@ -21,17 +21,18 @@ EMOFAST_INLINE std::uint32_t hash_step(Id entry, Id word) {
   return (std::uint32_t(entry) * 0x9E3779B1 + std::uint32_t(word)) * 0x85EBCA6B;
 }
 
-// The filter has a bit per hash, and turns away nearly every pair that is no phrase.
+// The filter has two bits per hash, and turns away nearly every pair that is no phrase.
 EMOFAST_INLINE bool passes_filter(const Phrases& phrases, std::uint32_t hash) {
-  return phrases.filter[hash >> 15] >> (hash >> 12 & 7) & 1;
+  const std::uint32_t bits = phrases.filter[hash >> 16];
+  return bits >> (hash >> 11 & 31) & bits >> (hash >> 6 & 31) & 1;
 }
 
-EMOFAST_INLINE const Id* bucket_of(const Phrases& phrases, Id entry, Id word) {
-  return &phrases.buckets[hash_step(entry, word) >> 17];
+EMOFAST_INLINE const Id* bucket_of(const Phrases& phrases, std::uint32_t hash) {
+  return &phrases.buckets[hash >> 15];
 }
 
 EMOFAST_INLINE Id extend(const Phrases& phrases, Id entry, Id word) {
-  const Id* bucket = bucket_of(phrases, entry, word);
+  const Id* bucket = bucket_of(phrases, hash_step(entry, word));
   for (Id i = bucket[0]; i < bucket[1]; ++i)
     if (phrases.steps[i][0] == entry && phrases.steps[i][1] == word) return phrases.steps[i][2];
   return kAbsent;
@@ -55,10 +56,9 @@ void join_phrases(Span<Id> ids, Span<const Index> ends, const Phrases phrases,
       candidates[n] = first + i;
       n += passes_filter(phrases, hashes[i]);
     }
-    for (Index i = 0; i < n; ++i) {
-      const Id* pair = &ids[candidates[i]];
-      __builtin_prefetch(phrases.steps[*bucket_of(phrases, pair[0], pair[1])]);
-    }
+    const auto bucket = [&](Index i) { return bucket_of(phrases, hashes[candidates[i] - first]); };
+    for (Index i = 0; i < n; ++i) __builtin_prefetch(bucket(i));
+    for (Index i = 0; i < n; ++i) __builtin_prefetch(phrases.steps[*bucket(i)]);
     for (Index i = 0; i < n; ++i) {
       const Index here = candidates[i];
       Id entry = ids[here];

@@ -34,6 +34,6 @@ class Dictionary(NamedTuple):
 
 
 class Phrases(NamedTuple):
-    filter: Bytes
+    filter: NDArray[np.uint32]
     buckets: Ids
     steps: Ids

@@ -23,11 +23,12 @@ _ZERO, _ONE, _LEAST_EXPONENT = np.float32(0), np.float32(1), np.float32(-80)
 
 @inline
 def _extend(phrases: tuple[Pointer, Pointer, Pointer], entry: int, word: int) -> int:
-    """The filter has a bit per hash, and turns away nearly every pair that is no phrase."""
-    bits, buckets, steps = phrases
+    """The filter has two bits per hash, and turns away nearly every pair that is no phrase."""
+    present, buckets, steps = phrases
     hashed = (entry * 0x9E3779B1 + word) * 0x85EBCA6B & 0xFFFFFFFF
-    if bits[hashed >> 15] >> (hashed >> 12 & 7) & 1:
-        for i in range(buckets[hashed >> 17], buckets[(hashed >> 17) + 1]):
+    bits = 1 << (hashed >> 11 & 31) | 1 << (hashed >> 6 & 31)
+    if present[hashed >> 16] & bits == bits:
+        for i in range(buckets[hashed >> 15], buckets[(hashed >> 15) + 1]):
             if steps[3 * i] == entry and steps[3 * i + 1] == word:
                 return int(steps[3 * i + 2])
     return ABSENT
