@@ -90,11 +90,12 @@ def score_file(*arguments):
     return lambda: cli.run(["score", *map(str, arguments), "--quiet"])
 
 
-def test_json_lines(race, comments, tmp_path):
+@pytest.mark.parametrize("shape", ["flat", "nested"])
+def test_json_lines(race, comments, tmp_path, shape):
     source = tmp_path / "in.jsonl"
-    source.write_text(
-        "".join(json.dumps({"id": i, "text": t}) + "\n" for i, t in enumerate(comments * 5))
-    )
+    user = {"name": "kim", "tags": ["a", "b"], "karma": 1.5} if shape == "nested" else "kim"
+    rows = ({"id": i, "user": user, "text": text} for i, text in enumerate(comments * 5))
+    source.write_text("".join(json.dumps(row) + "\n" for row in rows))
 
     def floor():
         pl.from_arrow(emofast.score_frame(pyarrow.json.read_json(source))).write_ndjson(
@@ -102,7 +103,9 @@ def test_json_lines(race, comments, tmp_path):
         )
 
     ours = score_file(source, "-o", tmp_path / "out.jsonl")
-    assert race("score, JSON Lines to JSON Lines", ours, {"pyarrow and polars": floor})[0] == 0
+    assert (
+        race(f"score, {shape} JSON Lines to the same", ours, {"pyarrow and polars": floor})[0] == 0
+    )
 
 
 def test_xlsx(race, comments, tmp_path):

@@ -1,10 +1,11 @@
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from emofast.tables import json_lines
+from emofast.tables import formats, json_lines, read_table
 from emofast.tables.sources import Source
 
 PLAIN = [
@@ -28,9 +29,28 @@ def test_flat_lines_take_the_quick_way_and_keep_their_numbers(number):
     assert cells["id"].to_pylist() == ["7", "-3", None, number]
 
 
-@settings(max_examples=400)
-@given(st.lists(st.sampled_from(PLAIN * 10 + ODD), min_size=1, max_size=4))
-def test_the_quick_way_gives_what_the_general_one_does(lines):
+def test_keys_that_the_first_line_lacks_take_the_quick_way():
+    cells, _, _ = json_lines._read_flat(b'{"b": null}\n{"a": "x"}\n{"c": true, "b": 2}\n')
+    assert [(key, cell.to_pylist()) for key, cell in cells.items()] == [
+        ("b", [None, None, "2"]),
+        ("a", [None, "x", None]),
+        ("c", [None, None, "true"]),
+    ]
+
+
+def test_a_late_key_among_nested_lines_is_found(tmp_path, monkeypatch):
+    monkeypatch.setattr(formats, "BLOCK_BYTES", 64)
+    (tmp_path / "a.jsonl").write_text('{"a": [1.0]}\n' * 50 + '{"late": {"b": 1e5}}\n')
+    assert read_table(tmp_path / "a.jsonl").to_pydict() == {
+        "a": ["[1.0]"] * 50 + [None],
+        "late": [None] * 50 + ['{"b": 1e5}'],
+    }
+
+
+@settings(max_examples=600)
+@given(st.lists(st.sampled_from(PLAIN * 10 + ODD), min_size=1, max_size=4), st.integers(1, 4))
+def test_the_quick_way_gives_what_the_general_one_does(lines, sampled):
     block = "\n".join(lines).encode()
     general = json_lines._read_any(block, 1, Source(Path("a"), "a", "jsonl"))
-    assert json_lines._read_flat(block) in (None, general)
+    with mock.patch.object(json_lines, "_SAMPLE_LINES", sampled):
+        assert json_lines._read_flat(block) in (None, general)

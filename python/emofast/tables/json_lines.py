@@ -1,9 +1,10 @@
 """Reading JSON Lines. A cell is its string, or else the JSON that was written for it."""
 
+import io
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, islice
 from json.encoder import encode_basestring
 from typing import Any
 
@@ -19,6 +20,7 @@ from emofast.tables.sources import Source, open_source
 
 MAX_DEPTH = 200
 MAX_KEYS = 2000
+_SAMPLE_LINES = 300
 
 # Numbers are kept as the bytes of their digits, so that no id is rounded and 1e5 stays 1e5.
 _DECODER = json.JSONDecoder(
@@ -33,12 +35,19 @@ _NUMBER_VALUE = re.compile(
 _Rows = tuple[dict[str, pa.Array], pa.Array, tuple[BadRow, ...]]  # cells, records, bad rows
 
 
-def read_json_lines(source: Source, options: ReadOptions, expect: Sequence[str]) -> Iterator[Chunk]:
-    """Chunks whose columns are the keys that occur in them."""
+def read_json_lines(
+    source: Source, options: ReadOptions, expect: Sequence[str], *, outline: bool = False
+) -> Iterator[Chunk]:
+    """Chunks whose columns are the keys that occur in them.
+
+    In an `outline`, those after the first may come without their rows.
+    """
     keys: set[str] = set()
     with open_source(source) as stream:
-        for first_line, block in line_blocks(stream, options.encoding):
-            cells, records, bad_rows = _read_flat(block) or _read_any(block, first_line, source)
+        for index, (first_line, block) in enumerate(line_blocks(stream, options.encoding)):
+            cells, records, bad_rows = _read_flat(block) or _read_any(
+                block, first_line, source, keys_only=outline and index > 0
+            )
             keys.update(cells)
             if len(keys) > MAX_KEYS:
                 raise InputError(
@@ -52,27 +61,27 @@ def read_json_lines(source: Source, options: ReadOptions, expect: Sequence[str])
             )
 
 
-def _read_any(block: bytes, first_line: int, source: Source) -> _Rows:
-    rows, records, bad_rows = [], [], []
+def _read_any(block: bytes, first_line: int, source: Source, keys_only: bool = False) -> _Rows:
+    rows, records, bad_rows, names = [], [], [], dict[str, object]()
     for number, line in enumerate(block.splitlines(), first_line):
-        if record := line.decode().strip():
-            try:
-                rows.append(_parse(record))
-                records.append(record)
-            except ValueError as error:
-                bad_rows.append(BadRow(source.name, number, str(error), record))
-    names = dict.fromkeys(chain.from_iterable(rows))
-    cells = {name: strings([_cell(row.get(name)) for row in rows]) for name in names}
+        if not (record := line.decode().strip()):
+            continue
+        try:
+            row = _parse(record)
+        except ValueError as error:
+            bad_rows.append(BadRow(source.name, number, str(error), record))
+            continue
+        names |= row
+        if not keys_only:  # Spelt at once: values left nested would keep the collector busy.
+            rows.append({key: _cell(value) for key, value in row.items()})
+            records.append(record)
+    cells = {name: strings([row.get(name) for row in rows]) for name in names}
     return cells, strings(records), tuple(bad_rows)
 
 
 def _read_flat(block: bytes) -> _Rows | None:
-    """The same, several times sooner, if nothing is nested and the first line has every key."""
-    try:
-        first = _parse(block.partition(b"\n")[0].decode().strip())
-    except ValueError:
-        return None
-    if any(isinstance(value, list | dict) for value in first.values()):
+    """The same, several times sooner, if nothing is nested and the first lines have every key."""
+    if (first := _first_values(block)) is None:
         return None
     table = None if _MINUS_ZERO.search(block) else _read_typed(block, first, pa.int64())
     if table is None:
@@ -86,6 +95,20 @@ def _read_flat(block: bytes) -> _Rows | None:
     if not len(table) == len(records) == is_object.true_count:
         return None
     return {name: as_text(table[name]) for name in first}, records, ()
+
+
+def _first_values(block: bytes) -> dict[str, Any] | None:
+    """Each key's first value other than null, unless an early line is bad or nested."""
+    first: dict[str, Any] = {}
+    for line in islice(io.BytesIO(block), _SAMPLE_LINES):
+        try:
+            row = _parse(line.decode().strip())
+        except ValueError:
+            return None
+        if any(isinstance(value, list | dict) for value in row.values()):
+            return None
+        first |= {key: value for key, value in row.items() if first.get(key) is None}
+    return first if 0 < len(first) <= MAX_KEYS else None
 
 
 def _read_typed(block: bytes, first: dict[str, Any], numbers: pa.DataType) -> pa.Table | None:

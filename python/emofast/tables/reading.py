@@ -1,9 +1,10 @@
 """Reading any input: in chunks under one schema, or whole."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -19,7 +20,8 @@ from emofast.tables.rendering import json_objects
 from emofast.tables.schemas import conform, unite
 from emofast.tables.sources import Inputs, PathLike, Source, find_sources, on_disk
 
-_READERS = {
+_Readers = dict[str, Callable[[Source, ReadOptions, Sequence[str]], Iterator[Chunk]]]
+_READERS: _Readers = {
     "csv": delimited.read_delimited,
     "tsv": delimited.read_delimited,
     "txt": lines.read_lines,
@@ -29,6 +31,7 @@ _READERS = {
     "xlsx": sheets.read_sheet,
     DOCUMENTS: lines.read_documents,
 }
+_SURVEYORS = _READERS | {"jsonl": partial(json_lines.read_json_lines, outline=True)}
 _AS_FOUND = ReadOptions()
 _SAMPLE_ROWS = 1000
 
@@ -103,7 +106,7 @@ def survey(
             if source.format == "jsonl":  # A key may first appear on the last line.
                 with _blaming(source):
                     source = on_disk(source, stack)
-            chunks = read_chunks(source, options, expect)
+            chunks = read_chunks(source, options, expect, _SURVEYORS)
             first = next(chunks)
             schema = first.table.schema
             if source.format == "jsonl":
@@ -123,11 +126,13 @@ def survey(
         yield Survey(kept, schemas, sample, options, expect, begun)
 
 
-def read_chunks(source: Source, options: ReadOptions, expect: Sequence[str]) -> Iterator[Chunk]:
+def read_chunks(
+    source: Source, options: ReadOptions, expect: Sequence[str], readers: _Readers = _READERS
+) -> Iterator[Chunk]:
     """The chunks of one source, with its Hive keys as further columns."""
     format = "csv" if source.format == "txt" and options.separator else source.format
     with _blaming(source):
-        for chunk in _READERS[format](source, options, expect):
+        for chunk in readers[format](source, options, expect):
             table = chunk.table.rename_columns(header.distinct(chunk.table.column_names))
             table = table.replace_schema_metadata(chunk.table.schema.metadata)
             records = chunk.records
