@@ -107,6 +107,11 @@ def test_sentiments_are_used_only_when_named():
     assert list(named.fit(TEXTS).classes_) == ["positive", "fear"]
 
 
+def test_emotions_may_be_an_iterator():
+    model = EmotionClassifier(emotions=iter(["joy", "fear"])).fit(TEXTS)
+    assert list(model.classes_) == ["joy", "fear", "neutral"]
+
+
 def test_own_norms_replace_the_built_in_ones():
     model = EmotionClassifier("vad", norms={"quillop": (8, 6, 7), "cry": (2, 4, 3)}).fit(TEXTS)
     valences = emofast.score(["a quillop", "she cried", "a wonderful day"], model=model)["valence"]

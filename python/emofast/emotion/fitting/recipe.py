@@ -1,6 +1,7 @@
 """From a classifier's parameters and some texts to a fitted model."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -43,10 +44,13 @@ class Recipe:
     random_state: int
 
     @classmethod
-    def read(cls, lexicon: Any, norms: Any, stop_words: Any, **others: Any) -> "Recipe":
+    def read(
+        cls, lexicon: Any, norms: Any, emotions: Any, stop_words: Any, **others: Any
+    ) -> "Recipe":
         return cls(
             lexicon=None if lexicon is None else read_lexicon(lexicon),
             norms=None if norms is None else read_norms(norms),
+            emotions=list(emotions) if isinstance(emotions, Iterator) else emotions,
             stop_words=None if stop_words is None else read_stop_words(stop_words),
             **others,
         )
