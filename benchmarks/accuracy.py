@@ -68,6 +68,10 @@ def read_comments(data):
     return comments, {fine: coarse for coarse, fines in mapping.items() for fine in fines}
 
 
+def pooled(sets):
+    return {"all": [text for texts in sets.values() for text in texts]} | sets
+
+
 def neutral_figures(data, corpora, comments):
     lines = (
         line.split("\t")
@@ -78,11 +82,12 @@ def neutral_figures(data, corpora, comments):
         "GoEmotions": [text for text, fine in comments if fine == {"neutral"}],
         "fairy tales": [cells[3] for cells in lines if cells[1:3] == ["N:N", "N:N"]],
     }
-    for name, texts in neutral.items():
+    emotional = {corpus.name: corpus.texts for corpus in corpora}
+    for name, texts in pooled(neutral).items():
         yield f"neutral texts called neutral, {name}", np.mean(labels(texts) == "neutral")
-    for corpus in corpora:
-        found = [label not in (None, "neutral") for label in labels(corpus.texts)]
-        yield f"emotional texts given an emotion, {corpus.name}", np.mean(found)
+    for name, texts in pooled(emotional).items():
+        found = [label not in (None, "neutral") for label in labels(texts)]
+        yield f"emotional texts given an emotion, {name}", np.mean(found)
 
 
 def calibration_error(comments, ekman):
