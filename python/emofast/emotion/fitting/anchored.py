@@ -44,7 +44,7 @@ _ITERATIONS = 6  # anchored topics start close to where they end
 _LSA_COMPONENTS = 100
 
 # How far the corpus moves the scores: by what it says of each word, and of each class's share.
-_WORD_WEIGHT, _LSA_WEIGHT, _SHARE_WEIGHT = 0.4, 0.45, 0.4
+_WORD_WEIGHT, _LSA_WEIGHT, _SHARE_WEIGHT = 0.6, 0.45, 0.4
 # Evidence is weighed against this many words, or texts, that say nothing.
 _PRIOR_WORDS, _PRIOR_TEXTS = 8.0, 20.0
 
@@ -164,7 +164,7 @@ def _from_latent_space(shards: Shards, terms: Terms, k: int, seed: int) -> Array
     squares, vectors = term_vectors(corpus, k, seed)
     vectors, targets = vectors[: len(terms), :k], corpus.total(sum_per_term)[: len(terms)]
     weights = vectors / (squares + 1) @ (vectors.T @ targets[:, : terms.table.n_classes])
-    moved: Array = _LSA_WEIGHT * terms.global_weights[:, np.newaxis] * weights
+    moved: Array = _LSA_WEIGHT * weights
     return moved
 
 
@@ -186,6 +186,7 @@ def refine_scores(
         moves = _from_latent_space(shards, terms, k, seed)
     else:
         moves = _from_topics(method, shards, terms, k, seed)
+    moves = moves * terms.global_weights[:, np.newaxis]  # a word that is everywhere moves least
     values, is_term = table.values.astype(np.float32), terms.term_of >= 0
     values[is_term, SCORES:] += trust * moves[terms.term_of[is_term]]
     return table.with_values(values)
