@@ -154,6 +154,7 @@ def test_a_named_feeling_is_found(emotion, frame):
         "I did not get {}",
         "you don't look {}",
         "I'm never {}",
+        "I can't say I'm {}",
         "we are not yet {}",
         "it's just not {}",
         "please don't be {}",
