@@ -59,8 +59,8 @@ void gather_rows(const Csr<T> x, Index begin, Index end, const Matrix<const T> d
       while (at + kLongRow < stop) {
         // With few vectors, a second sum keeps each addition from waiting for the last.
         V even[n] = {}, odd[n] = {};
-        for (const Index run = smaller(at + kRun, stop - kLongRow); at < run;)
-          add_next(even), add_next(n <= 2 ? odd : even);
+        const Index run = smaller(at + kRun, stop - kLongRow);
+        while (at < run) add_next(even), add_next(n <= 2 ? odd : even);
         EMOFAST_UNROLL for (int i = 0; i < n; ++i) total[i] += even[i] + odd[i];
       }
       while (at < stop) add_next(total);
