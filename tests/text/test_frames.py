@@ -45,6 +45,8 @@ def test_pandas_output_has_a_sparse_column_per_term_and_the_index(steps):
 
 @each_weighting
 def test_polars_output_has_a_column_per_term(steps):
+    if len(steps) > 1:
+        pytest.importorskip("sklearn", minversion="1.9")  # 1.7 cannot read the names in polars 2
     model = clone(make_pipeline(*steps))
     matrix = model.fit_transform(DOCUMENTS)
     for frame in both_results(model.set_output(transform="polars")):
@@ -74,6 +76,11 @@ def test_a_pipeline_ends_in_scikit_learns_frame(library, name, options):
     for found, expected in zip(both_results(ours), both_results(theirs), strict=True):
         assert (type(found), list(found.columns)) == (type(expected), list(expected.columns))
         np.testing.assert_allclose(found.to_numpy(), expected.to_numpy(), atol=1e-9)
+
+
+def test_an_unknown_library_is_refused():
+    with pytest.raises(ValueError, match="'arrow'"):
+        CountVectorizer().set_output(transform="arrow").fit_transform(DOCUMENTS)
 
 
 def test_terms_join_the_other_columns_of_a_frame():

@@ -250,6 +250,7 @@ def test_errors_are_scikit_learns_and_leave_no_vocabulary(cls, documents, option
 
 
 def test_a_type_that_sparse_matrices_cannot_hold_is_refused_as_in_scikit_learn():
+    pytest.importorskip("scipy", minversion="1.15")  # earlier ones do hold it
     assert_same(DOCUMENTS, dtype=np.float16)
 
 

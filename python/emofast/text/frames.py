@@ -4,7 +4,10 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from scipy import sparse
-from sklearn.utils._set_output import _get_container_adapter, check_library_installed
+from sklearn import get_config
+
+from emofast._kernels.arrays import Array
+from emofast.errors import InputError
 
 
 class FrameOutput:
@@ -33,16 +36,33 @@ def framed(estimator: Any, result: Any, X: Any) -> Any:
     """
     if not isinstance(estimator, FrameOutput):  # one of scikit-learn's, under the patch
         return result
-    if sparse.issparse(result) and not hasattr(estimator, "_sklearn_output_config"):
+    default = "default" if sparse.issparse(result) else get_config()["transform_output"]
+    library = getattr(estimator, "_sklearn_output_config", {}).get("transform", default)
+    if library == "default":
         return result
-    if (adapter := _get_container_adapter("transform", estimator)) is None:
-        return result
+    if library not in _FRAMES:
+        raise InputError(
+            f'The output is set to {library!r}. Choose "default", "pandas" or "polars".'
+        )
+    return _FRAMES[library](result, estimator.get_feature_names_out(), X)
+
+
+def _pandas_frame(result: Any, names: Array, X: Any) -> Any:
+    import pandas as pd
+
+    index = X.index if isinstance(X, pd.Series | pd.DataFrame) else None
     if not sparse.issparse(result):
-        return adapter.create_container(result, X, estimator.get_feature_names_out)
-    if adapter.container_lib != "pandas":
-        return adapter.create_container(result.toarray(), X, estimator.get_feature_names_out)
-    pandas = check_library_installed("pandas")
-    index = X.index if isinstance(X, pandas.Series | pandas.DataFrame) else None
-    frame = pandas.DataFrame.sparse.from_spmatrix(result, index, estimator.get_feature_names_out())
+        return pd.DataFrame(result, index, names, copy=False)
+    frame = pd.DataFrame.sparse.from_spmatrix(result, index, names)
     # pandas 3.0 takes the entries that are not stored for missing.
-    return frame.fillna(0) if pandas.isna(frame.dtypes.iloc[0].fill_value) else frame
+    return frame.fillna(0) if pd.isna(frame.dtypes.iloc[0].fill_value) else frame
+
+
+def _polars_frame(result: Any, names: Array, X: Any) -> Any:
+    import polars as pl
+
+    dense = result.toarray() if sparse.issparse(result) else result
+    return pl.DataFrame(dense, names.tolist(), orient="row")
+
+
+_FRAMES = {"pandas": _pandas_frame, "polars": _polars_frame}
