@@ -124,7 +124,9 @@ def test_xlsx(race, comments, tmp_path):
     ]
 
     def floor():
-        CalamineWorkbook.from_path(source).get_sheet_by_index(0).to_python()
+        CalamineWorkbook.from_path(source).get_sheet_by_index(
+            0, load_merged_cells=False
+        ).to_python()
         write(tmp_path / "b.xlsx", scored)
 
     ours = score_file(source, "-o", tmp_path / "out.xlsx")
