@@ -24,7 +24,9 @@ from pages import DOCS, fill, table
 
 HERE = Path(__file__).parent
 RECORDS = HERE.parent / ".benchmarks" / "records.json"
-KERNELS = [str(HERE / f"test_{name}.py") for name in ("decomposition", "text", "scoring", "paths")]
+KERNELS = [str(HERE / f"test_{name}.py") for name in ("scoring", "decomposition", "text", "paths")]
+OTHERS = sorted({str(path) for path in HERE.glob("test_*.py")} - {*KERNELS})
+EVERYTHING = [*KERNELS, *OTHERS, "-k", "not bytes_sent"]  # the traffic is in docs/clusters.md
 VARIANTS = {
     "all threads": {},
     "one thread": {"EMOFAST_NUM_THREADS": "1"},
@@ -122,7 +124,7 @@ def main(arguments):
     RECORDS.parent.mkdir(exist_ok=True)
     kept = json.loads(RECORDS.read_text()) if RECORDS.exists() else {"main": {}, "variants": {}}
     if arguments != ["variants"]:
-        records = run(arguments or [str(HERE)], {})
+        records = run(arguments or EVERYTHING, {})
         kept["main"] |= {f"{record['work']}/{record.get('peer')}": record for record in records}
     if arguments in ([], ["variants"]):
         left_out = "float64", "long", "fitted", "fitting", "loading"

@@ -6,8 +6,18 @@ import threading
 import pytest
 
 from emofast import InputError
-from emofast.batch.cluster.connecting import connect
+from emofast.batch.cluster.connecting import connect, local_cluster
 from emofast.batch.cluster.tasks import check_shared
+
+
+def test_a_local_cluster_limits_its_workers_threads_and_not_the_callers(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setenv("MKL_NUM_THREADS", "7")
+    before = dict(os.environ)
+    with local_cluster(1) as cluster, connect(cluster.scheduler_address) as client:
+        assert list(client.run(os.getenv, "OMP_NUM_THREADS").values()) == ["1"]
+        assert "OMP_NUM_THREADS" not in os.environ
+    assert dict(os.environ) == before
 
 
 def test_a_scheduler_without_emofast_is_named(client, monkeypatch):

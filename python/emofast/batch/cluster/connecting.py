@@ -1,6 +1,7 @@
 """Reaching a cluster, or starting one on this machine."""
 
 import logging
+import os
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
@@ -46,6 +47,7 @@ def local_cluster(
     count = min(thread_count(workers), memory // LEAST_WORKER_BYTES)
     if not count:
         raise InputError(f"A worker needs {LEAST_WORKER_BYTES / 1e9:g} GB. Give more --memory.")
+    own_variables = set(os.environ)
     with (
         tempfile.TemporaryDirectory(prefix=".emofast-", dir=folder) as scratch,
         dask.config.set({**_LOCAL_SETTINGS, "temporary-directory": scratch}),
@@ -59,6 +61,9 @@ def local_cluster(
             silence_logs=logging.CRITICAL,
         ) as cluster,
     ):
+        # Dask sets its workers' variables, such as OMP_NUM_THREADS=1, in this process too.
+        for name in os.environ.keys() - own_variables:
+            del os.environ[name]
         yield cluster
 
 
