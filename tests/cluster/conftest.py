@@ -1,6 +1,7 @@
 import os
 import random
 import signal
+import time
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,6 +11,7 @@ from distributed import Client
 from emofast.batch.cluster.connecting import local_cluster
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+PATIENCE = 60
 
 
 @pytest.fixture(autouse=True)
@@ -45,7 +47,11 @@ def kill_a_worker(client):
     client.wait_for_workers(2)
     address, pid = max(client.run(os.getpid).items())
     yield lambda: os.kill(pid, signal.SIGKILL)
-    assert address not in client.nthreads()
+    # The scheduler hears of the death later. Until then the next test would count on that worker.
+    deadline = time.monotonic() + PATIENCE
+    while address in client.nthreads():
+        assert time.monotonic() < deadline, "The worker was not killed"
+        time.sleep(0.01)
 
 
 @pytest.fixture(scope="session")

@@ -42,4 +42,3 @@ def test_a_worker_may_die_while_it_is_asked_about_a_folder(client, kill_a_worker
     os.kill(pid, signal.SIGSTOP)
     threading.Timer(0.5, kill_a_worker).start()
     check_shared(client, tmp_path, "")
-    client.wait_for_workers(2)
