@@ -19,9 +19,12 @@ from emofast.tables import read_table
 
 ROWS = 20_000
 PIECE_ROWS = 100
-SCRIPT = (
-    f"import emofast.batch.streams as s, emofast.cli as c; s.PIECE_ROWS = {PIECE_ROWS}; c.main()"
-)
+SCRIPT = f"""
+import signal, emofast.batch.streams, emofast.cli
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job's children ignore it
+emofast.batch.streams.PIECE_ROWS = {PIECE_ROWS}
+emofast.cli.main()
+"""
 TEXTS = ["so happy", '"furious,\nreally"', "", "=SUM(A1)", "terrified and sad", "too,many"]
 
 
