@@ -131,6 +131,12 @@ def test_a_sheet_holds_text_as_text_and_long_numbers_in_full(tmp_path):
     assert [row[1].value for row in rows] == [1, 2, 3, 4, str(2**62)]
 
 
+def test_control_characters_come_back_from_a_sheet(tmp_path):
+    texts = ["a\x01b _x0041_", "<r>a\x01b _x0041_ <b></r>"]
+    write_table(pa.table({"text": texts}), tmp_path / "a.xlsx")
+    assert read_table(tmp_path / "a.xlsx")["text"].to_pylist() == texts
+
+
 def test_a_time_in_nanoseconds_is_a_date_cell(tmp_path):
     write_table(pa.table({"a": pa.array([10**9 + 1], pa.timestamp("ns"))}), tmp_path / "a.xlsx")
     cell = openpyxl.load_workbook(tmp_path / "a.xlsx").active["A2"]

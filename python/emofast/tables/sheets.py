@@ -217,8 +217,5 @@ def _write_cell(sheet: Any, row: int, column: int, value: Any, date_style: Any) 
             f"Row {row} has a cell of {length:,} characters, and a sheet's cell holds "
             f"{MAX_CELL_CHARACTERS:,}. Write CSV or Parquet, or leave the column out with --keep."
         )
-    elif text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter would take this for its own markup, and copy it into the file unescaped.
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
     else:
         sheet.write_string(row, column, text)
