@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 from unittest import mock
 
@@ -21,12 +22,52 @@ ODD = [
     *['{"text": 5}', '{"text": "\\ud800"}', '{"late": 1}', '{"id": 1, "id": 2}', '{"ok": 1}'],
     *['{"id": 1}{"id": 2}', '{"id":', "1}", '{"id":\r1}', "", "null", "[]"],
 ]
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.floats() | st.text(st.sampled_from('nu0é😭\\"/\n\0\x7f')),
+    lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
+    max_leaves=4,
+)
+SOURCE = Source(Path("a"), "a", "jsonl")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def columns_of(*lines):
+        (tmp_path / "a.jsonl").write_text("\n".join(lines))
+        return read_table(tmp_path / "a.jsonl").to_pydict()
+
+    return columns_of
 
 
 @pytest.mark.parametrize("number", ["7", "-0", "1.50", "1E+5", "9" * 20])
-def test_flat_lines_take_the_quick_way_and_keep_their_numbers(number):
-    cells, _, _ = json_lines._read_flat("\n".join([*PLAIN, f'{{"id":{number}}}\n']).encode())
-    assert cells["id"].to_pylist() == ["7", "-3", None, number]
+def test_numbers_keep_their_spelling(read, number):
+    assert read(*PLAIN, f'{{"id":{number}}}')["id"] == ["7", "-3", None, number]
+
+
+@pytest.mark.parametrize(
+    ("value", "cell"),
+    [
+        ("NaN", "NaN"),
+        ("[-Infinity, 1.0, null]", "[-Infinity, 1.0, null]"),
+        ('"a\tb"', "a\tb"),
+        (r'"cut \ud83d"', r"cut \ud83d"),
+        (r'["cut \ud83d"]', r'["cut \ud83d"]'),
+    ],
+)
+def test_what_strict_json_forbids_is_read(read, value, cell):
+    assert read(f'{{"a": {value}}}', r'{"a": "\u00e9"}') == {"a": [cell, "é"]}
+
+
+@given(st.lists(st.dictionaries(st.sampled_from("abc"), VALUES, min_size=1), min_size=1))
+def test_cells_are_the_same_with_and_without_escapes(rows):
+    def cell(value):
+        return value if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False)
+
+    expected = {key: [cell(row.get(key)) for row in rows] for key in set().union(*rows)}
+    for ensure_ascii in (True, False):
+        block = "\n".join(json.dumps(row, ensure_ascii=ensure_ascii) for row in rows).encode()
+        cells, _, _ = json_lines._read_any(block, 1, SOURCE)
+        assert {key: column.to_pylist() for key, column in cells.items()} == expected
 
 
 def test_keys_that_the_first_line_lacks_take_the_quick_way():
@@ -51,6 +92,6 @@ def test_a_late_key_among_nested_lines_is_found(tmp_path, monkeypatch):
 @given(st.lists(st.sampled_from(PLAIN * 10 + ODD), min_size=1, max_size=4), st.integers(1, 4))
 def test_the_quick_way_gives_what_the_general_one_does(lines, sampled):
     block = "\n".join(lines).encode()
-    general = json_lines._read_any(block, 1, Source(Path("a"), "a", "jsonl"))
+    general = json_lines._read_any(block, 1, SOURCE)
     with mock.patch.object(json_lines, "_SAMPLE_LINES", sampled):
         assert json_lines._read_flat(block) in (None, general)

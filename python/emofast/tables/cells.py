@@ -13,6 +13,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+_CACHED_BYTES = 1 << 18
+
 
 def booleans(mask: np.ndarray) -> pa.Array:
     """A NumPy mask as an Arrow array."""
@@ -67,6 +69,20 @@ def first_bytes(cells: pa.Array) -> np.ndarray:
     first, filled = np.zeros(len(cells), np.uint8), offsets[:-1] < offsets[1:]
     first[filled] = data[offsets[:-1][filled]]
     return first
+
+
+def rows_with(cells: pa.Array, characters: bytes) -> np.ndarray:
+    """Which strings hold any of some ASCII characters. Several times faster than a pattern."""
+    offsets, data = offsets_and_bytes(cells)
+    found = np.zeros(len(data), bool)
+    for start in range(0, len(data), _CACHED_BYTES):
+        window = slice(start, start + _CACHED_BYTES)
+        for character in characters:
+            found[window] |= data[window] == character
+    filled = offsets[:-1] < offsets[1:]
+    rows = np.zeros(len(filled), bool)
+    rows[filled] = np.logical_or.reduceat(found, offsets[:-1][filled])
+    return rows
 
 
 def is_text(kind: pa.DataType) -> bool:

@@ -1,36 +1,26 @@
 """Reading JSON Lines. A cell is its string, or else the JSON that was written for it."""
 
 import io
-import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, islice
-from json.encoder import encode_basestring
-from typing import Any
+from itertools import chain, islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.json
 
 from emofast.errors import InputError
-from emofast.tables.cells import as_text, split_lines, strings
+from emofast.tables.cells import as_text, split_lines
 from emofast.tables.decoding import line_blocks
 from emofast.tables.formats import BadRow, Chunk, ReadOptions
+from emofast.tables.json_values import NULL, Members, as_cells, members_of, read_typed, written
 from emofast.tables.sources import Source, open_source
 
-MAX_DEPTH = 200
 MAX_KEYS = 2000
-_SAMPLE_LINES = 300
+_SAMPLE_LINES, _SAMPLE_BYTES = 300, 1 << 16
 
-# Numbers are kept as the bytes of their digits, so that no id is rounded and 1e5 stays 1e5.
-_DECODER = json.JSONDecoder(
-    parse_int=str.encode, parse_float=str.encode, parse_constant=str.encode, strict=False
-)
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([\[\]{}])')
 _MINUS_ZERO = re.compile(rb":\s*-0\s*[,}]")
-_NUMBER_VALUE = re.compile(
-    rb'":(?<!\\":) *+(-?(?:0|[1-9]\d*+)(?:\.\d++)?(?:[eE][-+]?\d++)?)(?= *+[,}])'
-)
+# By a value's first byte. Arrow refuses a block with a value that this does not fit.
+_TYPE_OF = {b'"': pa.string(), b"n": pa.string(), b"t": pa.bool_(), b"f": pa.bool_()}
 
 _Rows = tuple[dict[str, pa.Array], pa.Array, tuple[BadRow, ...]]  # cells, records, bad rows
 
@@ -49,11 +39,7 @@ def read_json_lines(
                 block, first_line, source, keys_only=outline and index > 0
             )
             keys.update(cells)
-            if len(keys) > MAX_KEYS:
-                raise InputError(
-                    f"{source.name} has more than the limit of {MAX_KEYS:,} keys at the top level. "
-                    "Nest those that vary under one key."
-                )
+            _check_keys(len(keys), source)
             # Rows without any key still count.
             table = pa.Table.from_arrays([records, *cells.values()], names=["", *cells])
             yield Chunk(
@@ -61,103 +47,75 @@ def read_json_lines(
             )
 
 
+def _check_keys(count: int, source: Source) -> None:
+    if count > MAX_KEYS:
+        raise InputError(
+            f"{source.name} has more than the limit of {MAX_KEYS:,} keys at the top level. "
+            "Nest those that vary under one key."
+        )
+
+
 def _read_any(block: bytes, first_line: int, source: Source, keys_only: bool = False) -> _Rows:
-    rows, records, bad_rows, names = [], [], [], dict[str, object]()
-    for number, line in enumerate(block.splitlines(), first_line):
-        if not (record := line.decode().strip()):
+    rows, records, bad_rows = [], [], []
+    for number, record in enumerate(map(bytes.strip, block.splitlines()), first_line):
+        if not record:
             continue
         try:
-            row = _parse(record)
-        except ValueError as error:
-            bad_rows.append(BadRow(source.name, number, str(error), record))
-            continue
-        names |= row
-        if not keys_only:  # Spelt at once: values left nested would keep the collector busy.
-            rows.append({key: _cell(value) for key, value in row.items()})
+            rows.append(members_of(record))
             records.append(record)
-    cells = {name: strings([row.get(name) for row in rows]) for name in names}
-    return cells, strings(records), tuple(bad_rows)
+        except ValueError as error:
+            bad_rows.append(BadRow(source.name, number, str(error), record.decode()))
+    names = dict.fromkeys(chain.from_iterable(rows))
+    _check_keys(len(names), source)
+    if keys_only:
+        nothing = split_lines(b"")
+        return dict.fromkeys(names, nothing), nothing, ()
+    cells = {name: as_cells([row.get(name, NULL) for row in rows]) for name in names}
+    return cells, split_lines(b"\n".join(records)), tuple(bad_rows)
 
 
 def _read_flat(block: bytes) -> _Rows | None:
-    """The same, several times sooner, if nothing is nested and the first lines have every key."""
-    if (first := _first_values(block)) is None:
+    """The same, sooner, if the first lines have every key and Arrow would respell no value."""
+    schema = _flat_schema(block)
+    if schema is None or _MINUS_ZERO.search(block):
         return None
-    table = None if _MINUS_ZERO.search(block) else _read_typed(block, first, pa.int64())
-    if table is None:
-        # Arrow gives back only whole numbers as they were written, so the others pass as strings.
-        # A match inside a string would break the JSON, and so cannot change a cell.
-        table = _read_typed(_NUMBER_VALUE.sub(rb'":"\1"', block), first, pa.string())
-    if table is None or (b"\r" in block and block.count(b"\r") > block.count(b"\r\n")):
+    if b"\r" in block and block.count(b"\r") > block.count(b"\r\n"):
+        return None
+    try:
+        table = read_typed(block, schema)
+    except ValueError:
         return None
     records = pc.ascii_trim_whitespace(split_lines(block))
     is_object = pc.and_(pc.starts_with(records, "{"), pc.ends_with(records, "}"))
     if not len(table) == len(records) == is_object.true_count:
         return None
-    return {name: as_text(table[name]) for name in first}, records, ()
+    return {name: as_text(table[name]) for name in schema.names}, records, ()
 
 
-def _first_values(block: bytes) -> dict[str, Any] | None:
-    """Each key's first value other than null, unless an early line is bad or nested."""
-    first: dict[str, Any] = {}
-    for line in islice(io.BytesIO(block), _SAMPLE_LINES):
-        try:
-            row = _parse(line.decode().strip())
-        except ValueError:
-            return None
-        if any(isinstance(value, list | dict) for value in row.values()):
-            return None
-        first |= {key: value for key, value in row.items() if first.get(key) is None}
-    return first if 0 < len(first) <= MAX_KEYS else None
-
-
-def _read_typed(block: bytes, first: dict[str, Any], numbers: pa.DataType) -> pa.Table | None:
-    kinds = {bool: pa.bool_(), bytes: numbers}
+def _flat_schema(block: bytes) -> pa.Schema | None:
+    """From each key's first value other than null: strings, booleans and whole numbers."""
+    first: Members = {}
+    lines = io.BytesIO(block)
     try:
-        schema = pa.schema((key, kinds.get(type(cell), pa.string())) for key, cell in first.items())
-        parse = pyarrow.json.ParseOptions(schema, unexpected_field_behavior="error")
-        whole = pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1)
-        return pyarrow.json.read_json(pa.BufferReader(block), whole, parse)
+        for line in islice(lines, _SAMPLE_LINES):
+            row = members_of(line.strip())
+            first |= {key: row[key] for key in row if first.get(key, NULL) == NULL}
+            if lines.tell() > _SAMPLE_BYTES:
+                break
     except ValueError:
         return None
+    if not 0 < len(first) <= MAX_KEYS:
+        return None
+    return pa.schema(
+        (key, _TYPE_OF.get(bytes(value)[:1], pa.int64())) for key, value in first.items()
+    )
 
 
 def keep_keys(records: pa.Array, keys: Sequence[str]) -> pa.Array:
     """The records with some of their keys only, whose values stay as they were written."""
-    rows = map(_DECODER.decode, records.to_pylist())
-    return strings([_as_written({key: row[key] for key in keys if key in row}) for row in rows])
-
-
-def _parse(record: str) -> dict[str, Any]:
-    if len(record) > MAX_DEPTH and record.count("[") + record.count("{") > MAX_DEPTH:
-        brackets = (found[1] for found in _STRING_OR_BRACKET.finditer(record) if found[1])
-        if any(depth > MAX_DEPTH for depth in accumulate(1 if b in "[{" else -1 for b in brackets)):
-            raise ValueError(f"the JSON is nested deeper than the limit of {MAX_DEPTH} levels")
-    if record.startswith("["):
-        raise ValueError("this is an array, where JSON Lines has one object a line (jq -c '.[]')")
-    try:
-        row, end = _DECODER.raw_decode(record)
-    except json.JSONDecodeError as error:
-        raise ValueError(
-            f"JSON Lines has one object a line, and this one breaks at character {error.colno}"
-        ) from None
-    if not isinstance(row, dict) or end < len(record):
-        raise ValueError("JSON Lines has one object a line, and this is something else")
-    return row
-
-
-def _cell(value: object) -> str | None:
-    return value if value is None or isinstance(value, str) else _as_written(value)
-
-
-def _as_written(value: object) -> str:
-    if isinstance(value, bytes):
-        return value.decode()
-    if isinstance(value, str):
-        return encode_basestring(value)
-    if isinstance(value, list):
-        return f"[{', '.join(map(_as_written, value))}]"
-    if isinstance(value, dict):
-        pairs = [f"{encode_basestring(key)}: {_as_written(item)}" for key, item in value.items()]
-        return f"{{{', '.join(pairs)}}}"
-    return "null" if value is None else str(value).lower()
+    labels = {key: written(key) + b": " for key in keys}
+    kept = (
+        b"{%b}" % b", ".join([label + row[key] for key, label in labels.items() if key in row])
+        for row in map(members_of, records.view(pa.binary()).to_pylist())
+    )
+    return split_lines(b"\n".join(kept))

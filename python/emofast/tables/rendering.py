@@ -2,16 +2,21 @@
 
 import json
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from emofast.tables.cells import as_text, booleans, first_bytes, offsets_and_bytes, scalar
+from emofast.tables.cells import (
+    as_text,
+    booleans,
+    first_bytes,
+    offsets_and_bytes,
+    rows_with,
+    scalar,
+)
 from emofast.tables.guard import guard_formulas
 
 _NOTHING, _QUOTE, _NEWLINE, _NULL = map(scalar, ["", '"', "\n", "null"])
 _ESCAPED_IN_JSON = ["\\", '"', *map(chr, range(32))]  # the backslash first, as the others add it
-_CACHED_BYTES = 1 << 18
 
 
 def delimited_lines(table: pa.Table, separator: str, *, verbatim: bool) -> tuple[pa.Buffer, int]:
@@ -67,26 +72,12 @@ def _bytes(lines: pa.Array) -> pa.Buffer:
     return pa.py_buffer(offsets_and_bytes(lines)[1].data)
 
 
-def _rows_with(cells: pa.Array, characters: bytes) -> np.ndarray:
-    """Which strings hold any of some ASCII characters. Several times faster than a pattern."""
-    offsets, data = offsets_and_bytes(cells)
-    found = np.zeros(len(data), bool)
-    for start in range(0, len(data), _CACHED_BYTES):
-        window = slice(start, start + _CACHED_BYTES)
-        for character in characters:
-            found[window] |= data[window] == character
-    filled = offsets[:-1] < offsets[1:]
-    rows = np.zeros(len(filled), bool)
-    rows[filled] = np.logical_or.reduceat(found, offsets[:-1][filled])
-    return rows
-
-
 def _quote_where_needed(cells: pa.Array, separator: str) -> pa.Array:
-    quotes = _rows_with(cells, b'"')
+    quotes = rows_with(cells, b'"')
     if separator == "\t":  # Tools that split at tabs know no quoting, so it is kept to the least.
-        needed = _rows_with(cells, b"\t\r\n") | (first_bytes(cells) == ord('"'))
+        needed = rows_with(cells, b"\t\r\n") | (first_bytes(cells) == ord('"'))
     else:  # Spreadsheets also split at ";" and tabs, and the piece after one could be a formula.
-        needed = _rows_with(cells, b",;\t\r\n") | quotes
+        needed = rows_with(cells, b",;\t\r\n") | quotes
     if not needed.any():
         return cells
     doubled = booleans(quotes & needed)
