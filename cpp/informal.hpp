@@ -1,5 +1,5 @@
-// What informal writing needs: addresses and handles are not words, stretched words are, and a
-// capital in mid-sentence makes a name of "Joy".
+// What informal writing needs: addresses and handles are not words, stretched words and those of
+// a hashtag are, and a capital in mid-sentence makes a name of "Joy".
 #pragma once
 
 #include "characters.hpp"
@@ -48,6 +48,24 @@ inline Index skip_handle(const Text& text, Index at) {
     const bool joins = (text[at] == '-' || text[at] == '.') && at > start && is_lower(text[at + 1]);
     if (!is_alnum(text[at]) && text[at] != '_' && !joins) return at;
   }
+}
+
+// Whether a capital starts a word in mid-run, as twice in "#IAmHappy".
+inline bool is_hump(const Text& text, Index at) {
+  const Byte before = text[at - 1];
+  return is_upper(text[at]) && (is_lower(before) || (is_upper(before) && is_lower(text[at + 1])));
+}
+
+// Of a token's start. Only a hashtag's earlier word can have ended at a hump.
+inline bool is_in_hashtag(const Text& text, Index start) {
+  return text[start - 1] == '#' || is_hump(text, start);
+}
+
+// The text, cut off at the next hump if that is where the word at `start` ends.
+inline Text up_to_hump(const Text& text, Index start) {
+  for (Index at = start + 1; is_alnum(text[at]); ++at)
+    if (is_hump(text, at)) return {text.bytes, text.begin, at};
+  return text;
 }
 
 // A capitalised word that does something, or that follows a comma or a word in lower case.

@@ -33,7 +33,8 @@ class Tokeniser {
     const Text text = {buffer_.data, offsets[0], offsets[1]};
     while (at < text.end) {
       if (grow_ && !has_room(0)) return status_ = kDictionaryFull, at;
-      if (text.bytes[at] < 0x80 && !read_plain(text, offsets, at)) continue;
+      if (text.bytes[at] < 0x80 && !in_hashtag(text, at) && !read_plain(text, offsets, at))
+        continue;
       const Index next = read_token(text, at);
       if (status_ != kDone) break;
       at = next;
@@ -69,6 +70,10 @@ class Tokeniser {
 
   bool has_room(Index bytes) const {
     return table_.has_room(kBatch + kWindow + 1, (kBatch + kWindow) * kInlineBytes + bytes);
+  }
+
+  EMOFAST_INLINE bool in_hashtag(const Text& text, Index start) const {
+    return alphabet_.informal && is_in_hashtag(text, start);
   }
 
   EMOFAST_INLINE Id unless_name(Id id, const Text& text, Index start) const {
@@ -184,7 +189,8 @@ class Tokeniser {
   Index read_token(const Text& text, Index start) {
     Character c = character(text, start);
     while (c.kind() == kGap && c.next < text.end) c = character(text, start = c.next);
-    if (c.kind() == kLetter) return read_word(text, start);
+    if (c.kind() == kLetter)
+      return read_word(in_hashtag(text, start) ? up_to_hump(text, start) : text, start);
     if (c.kind() == kFace) {
       if (text[start] == '@' && !is_alnum(text[start - 1]) && skip_handle(text, c.next) > c.next)
         return skip_handle(text, c.next);

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from english import inflections, phrase_forms, scowl, spellings
-from sources import CLASSES, read_directness, read_list, read_ratings, read_roles
+from sources import CLASSES, read_directness, read_emphatic, read_list, read_ratings, read_roles
 
 from emofast.emotion.rules import Role
 from emofast.emotion.table import ENGLISH, KNOWN, RESERVED, UNKNOWN_WORD, Table, tokens_of
@@ -90,6 +90,8 @@ def collect(texts: list[str]) -> Entries:
     phrases |= {phrase: phrase for phrase in ratings.keys() & phrases.keys()}
     roles = {spelt: (entry, role) for entry, role in roles.items() for spelt in spellings(entry)}
     phrases |= {spelt: entry for spelt, (entry, _) in roles.items() if " " in spelt}
+    emphatic = {s: word for phrase, word in read_emphatic().items() for s in spellings(phrase)}
+    phrases = emphatic | phrases
     spelling_of |= dict(sorted(phrases.items()))
 
     # Frequent entries come first: they then sit in their home slots, and close together.

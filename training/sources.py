@@ -76,3 +76,13 @@ def read_roles() -> dict[str, Role]:
         for role, entries in (line.split(": ", 1) for line in _lines("grammar"))
         for entry in entries.split(", ")
     }
+
+
+def read_emphatic() -> dict[str, str]:
+    """Phrases such as "couldn't be angrier", each with the word whose feeling it states."""
+    return {
+        f"{frame} {word}": word
+        for frames, words in (line.split(": ") for line in _lines("emphatic"))
+        for frame in frames.split(", ")
+        for word in words.split(", ")
+    }

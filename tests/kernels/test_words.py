@@ -30,6 +30,7 @@ PIECES = """
     İ ß ǅ ﷺ ㌀ Ｊｏｙ 漢字 👍🏽 ❤️ … — ’ ‐ ` ' " _ + = ^ | [ ] # * % & \\ http:// https://t.co/Ab1
     www. WWW.x .com .org .co.uk .de/ me@mail.net @user r/ u/ /r/ &amp; &AMP;amp; &lt; &gt; &quot;
     &nbsp; &rsquo; &hellip; &mdash; &#39; &#x1F600; &#233; &#55357; &#1114112; &#; &#x; &#12a; &#0;
+    #SoHappy #IAmJoy #aBé'sGood
 """.split()  # noqa: SIM905
 PIECES += [*LISTED, "a" * 31, "Ab" * 32, "o" * 70, "\n", "\t", "\0", "\u200b", "\u200d", "\u0301"]
 BROKEN = [b"\x80", b"\xc3", b"\xe2\x80", b"\xf0\x9f\x98", b"\xff", b"\xc1\x81", b"\xf7\xbf\xbf\xbf"]

@@ -23,6 +23,11 @@ def test_the_papers_tokens_are_runs_of_3_to_30_letters(texts):
         ("sad...http://a.example/b, ok", ["sad", ".", ".", ".", ",", "ok"]),
         ("hi @a_b r/sad a.b@c.de x.com/y", ["hi"]),
         ("ok👍🏽👍", ["ok", "👍", "👍"]),
+        (
+            "#IAmSoHappy, #NOTSad #iPhone7",
+            ["i", "am", "so", "happy", ",", "not", "sad", "i", "phone7"],
+        ),
+        ("#FURIOUS #so_sad McDonald #1", ["furious", "so", "_", "sad", "mcdonald", "1"]),
         ("STRASSE Straße", ["strasse", "strasse"]),
         ("&#x1F62D;&nbsp;&quot;x&quot;", ["😭", "x"]),
     ],

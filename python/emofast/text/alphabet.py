@@ -24,7 +24,7 @@ class Kind(IntEnum):
     JOINER = 4  # part of a word between two letters: the apostrophe
     MARK = 5  # a token by itself: punctuation and emoji
     FACE = 6  # a mark that may start an emoticon or be part of an address
-    ESCAPE = 7  # starts an HTML entity
+    ESCAPE = 7  # starts an HTML entity or a hashtag
 
 
 Description = tuple[Kind, str]
@@ -87,7 +87,7 @@ _ASCII_KINDS = {
     **dict.fromkeys(":;=<>^-_@/+", Kind.FACE),
     "'": Kind.JOINER,
     "`": Kind.SILENT,
-    "&": Kind.ESCAPE,
+    **dict.fromkeys("&#", Kind.ESCAPE),
 }
 _PUNCTUATION = {
     **dict.fromkeys("’‘ʼ´′", (Kind.JOINER, "'")),

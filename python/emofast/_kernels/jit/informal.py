@@ -1,5 +1,5 @@
-"""What informal writing needs: addresses and handles are not words, stretched words are, and a
-capital in mid-sentence makes a name of "Joy".
+"""What informal writing needs: addresses and handles are not words, stretched words and those of a
+hashtag are, and a capital in mid-sentence makes a name of "Joy".
 """
 
 from emofast._kernels.jit.characters import Text, has, is_alnum, is_lower, is_upper, peek, spelt
@@ -11,7 +11,7 @@ from emofast._kernels.jit.memory import Pointer
 UNKNOWN_WORD, NO_WORD = 0, 1
 LONGEST_RESPELT = 64
 
-AT_SIGN, HYPHEN, _DOT, _SLASH, _UNDERSCORE, SPACE, _APOSTROPHE, _S, _COMMA = b"@-./_ 's,"
+AT_SIGN, HYPHEN, _DOT, _SLASH, _UNDERSCORE, SPACE, _APOSTROPHE, _S, _COMMA, _HASH = b"@-./_ 's,#"
 _JOINS = tuple(b".@-_+")
 _SCHEME, _WWW, _FORUM, _USER = map(spelt, ["://", "www.", "r/", "u/"])
 _VERBS, _OF = (
@@ -70,6 +70,30 @@ def skip_handle(text: Text, start: int) -> int:
         if not (is_alnum(byte) or byte == _UNDERSCORE or joins):
             return at
         at += 1
+
+
+@inner
+def _is_hump(text: Text, at: int) -> bool:
+    """Whether a capital starts a word in mid-run, as twice in "#IAmHappy"."""
+    before, after = peek(text, at - 1), peek(text, at + 1)
+    return is_upper(peek(text, at)) and (is_lower(before) or (is_upper(before) and is_lower(after)))
+
+
+@inner
+def is_in_hashtag(text: Text, start: int) -> bool:
+    """Of a token's start. Only a hashtag's earlier word can have ended at a hump."""
+    return peek(text, start - 1) == _HASH or _is_hump(text, start)
+
+
+@inner
+def up_to_hump(text: Text, start: int) -> Text:
+    """The text, cut off at the next hump if that is where the word at `start` ends."""
+    at = start + 1
+    while is_alnum(peek(text, at)):
+        if _is_hump(text, at):
+            return Text(text.bytes, text.begin, at)
+        at += 1
+    return text
 
 
 @inner

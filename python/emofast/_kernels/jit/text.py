@@ -40,10 +40,12 @@ from emofast._kernels.jit.informal import (
     SPACE,
     UNKNOWN_WORD,
     find_respelt,
+    is_in_hashtag,
     is_written_as_name,
     skip_address,
     skip_handle,
     starts_address,
+    up_to_hump,
 )
 from emofast._kernels.jit.memory import Pointer, pointer
 
@@ -221,6 +223,8 @@ def _find_words(
         c = _character(reader, one, at)
         found, end = ABSENT, c.next
         if c.kind == LETTER:
+            if informal and is_in_hashtag(one, at):
+                one = up_to_hump(one, at)
             found, end = _read_word(reader, one, at)
         elif c.kind == MARK or c.kind == FACE:
             found, end = _read_mark(reader, one, at, c)
