@@ -58,6 +58,10 @@ def test_what_strict_json_forbids_is_read(read, value, cell):
     assert read(f'{{"a": {value}}}', r'{"a": "\u00e9"}') == {"a": [cell, "é"]}
 
 
+def test_half_an_emoji_in_a_key_is_spelt_out(read):
+    assert read(r'{"a\ud83d": 1}') == {r"a\ud83d": ["1"]}
+
+
 @given(st.lists(st.dictionaries(st.sampled_from("abc"), VALUES, min_size=1), min_size=1))
 def test_cells_are_the_same_with_and_without_escapes(rows):
     def cell(value):

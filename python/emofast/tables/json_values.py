@@ -62,7 +62,8 @@ def _lenient_members(record: str) -> Members:
         ) from None
     if not isinstance(row, dict) or end < len(record):
         raise ValueError("JSON Lines has one object a line, and this is something else")
-    return {key: msgspec.Raw(written(value)) for key, value in row.items()}
+    names = (key.encode(errors="backslashreplace").decode() for key in row)
+    return dict(zip(names, map(msgspec.Raw, map(written, row.values())), strict=True))
 
 
 def written(value: object) -> bytes:
