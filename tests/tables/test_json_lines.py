@@ -74,6 +74,11 @@ def test_cells_are_the_same_with_and_without_escapes(rows):
         assert {key: column.to_pylist() for key, column in cells.items()} == expected
 
 
+def test_flat_lines_take_the_quick_way():
+    cells, _, _ = json_lines._read_flat("\n".join([*PLAIN, '{"id":7}\n']).encode())
+    assert cells["id"].to_pylist() == ["7", "-3", None, "7"]
+
+
 def test_keys_that_the_first_line_lacks_take_the_quick_way():
     cells, _, _ = json_lines._read_flat(b'{"b": null}\n{"a": "x"}\n{"c": true, "b": 2}\n')
     assert [(key, cell.to_pylist()) for key, cell in cells.items()] == [

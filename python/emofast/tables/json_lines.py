@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
+import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -19,6 +20,7 @@ MAX_KEYS = 2000
 _SAMPLE_LINES, _SAMPLE_BYTES = 300, 1 << 16
 
 _MINUS_ZERO = re.compile(rb":\s*-0\s*[,}]")
+_WHOLE_NUMBER = re.compile(rb"-?\d+")
 # By a value's first byte. Arrow refuses a block with a value that this does not fit.
 _TYPE_OF = {b'"': pa.string(), b"n": pa.string(), b"t": pa.bool_(), b"f": pa.bool_()}
 
@@ -99,16 +101,22 @@ def _flat_schema(block: bytes) -> pa.Schema | None:
     try:
         for line in islice(lines, _SAMPLE_LINES):
             row = members_of(line.strip())
-            first |= {key: row[key] for key in row if first.get(key, NULL) == NULL}
+            new = {key: row[key] for key in row if first.get(key, NULL) == NULL}
+            if None in map(_flat_type, new.values()):
+                return None
+            first |= new
             if lines.tell() > _SAMPLE_BYTES:
                 break
     except ValueError:
         return None
     if not 0 < len(first) <= MAX_KEYS:
         return None
-    return pa.schema(
-        (key, _TYPE_OF.get(bytes(value)[:1], pa.int64())) for key, value in first.items()
-    )
+    return pa.schema((key, _flat_type(value)) for key, value in first.items())
+
+
+def _flat_type(value: msgspec.Raw) -> pa.DataType | None:
+    spelt = bytes(value)
+    return pa.int64() if _WHOLE_NUMBER.fullmatch(spelt) else _TYPE_OF.get(spelt[:1])
 
 
 def keep_keys(records: pa.Array, keys: Sequence[str]) -> pa.Array:
