@@ -23,7 +23,7 @@ _NAMED = {
     **dict.fromkeys(["quot", "ldquo", "rdquo"], '"'),
 }
 _ENTITIES = tuple((spelt(f"{name};"), len(name) + 1, ord(sign)) for name, sign in _NAMED.items())
-AMPERSAND, _HASH, _SEMICOLON, _ZERO, _NINE, _A, _Z, _SMALL_A, _SMALL_Z = b"&#;09AZaz"
+AMPERSAND, HASH, _SEMICOLON, _ZERO, _NINE, _A, _Z, _SMALL_A, _SMALL_Z = b"&#;09AZaz"
 
 
 class Text(NamedTuple):
@@ -92,7 +92,7 @@ def unescape(text: Text, at: int) -> tuple[int, int]:
     for name, size, code in _ENTITIES:
         if has(text, at, name):
             return code, at + size
-    if peek(text, at) != _HASH:
+    if peek(text, at) != HASH:
         return AMPERSAND, at
     base, first = (16, at + 2) if has(text, at, _HEXADECIMAL) else (10, at + 1)
     code, end = 0, first

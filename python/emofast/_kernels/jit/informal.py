@@ -2,7 +2,16 @@
 hashtag are, and a capital in mid-sentence makes a name of "Joy".
 """
 
-from emofast._kernels.jit.characters import Text, has, is_alnum, is_lower, is_upper, peek, spelt
+from emofast._kernels.jit.characters import (
+    HASH,
+    Text,
+    has,
+    is_alnum,
+    is_lower,
+    is_upper,
+    peek,
+    spelt,
+)
 from emofast._kernels.jit.compiling import inner
 from emofast._kernels.jit.dictionary import ABSENT, WordTable, find
 from emofast._kernels.jit.memory import Pointer
@@ -11,7 +20,7 @@ from emofast._kernels.jit.memory import Pointer
 UNKNOWN_WORD, NO_WORD = 0, 1
 LONGEST_RESPELT = 64
 
-AT_SIGN, HYPHEN, _DOT, _SLASH, _UNDERSCORE, SPACE, _APOSTROPHE, _S, _COMMA, _HASH = b"@-./_ 's,#"
+AT_SIGN, HYPHEN, _DOT, _SLASH, _UNDERSCORE, SPACE, _APOSTROPHE, _S, _COMMA = b"@-./_ 's,"
 _JOINS = tuple(b".@-_+")
 _SCHEME, _WWW, _FORUM, _USER = map(spelt, ["://", "www.", "r/", "u/"])
 _VERBS, _OF = (
@@ -82,7 +91,7 @@ def _is_hump(text: Text, at: int) -> bool:
 @inner
 def is_in_hashtag(text: Text, start: int) -> bool:
     """Of a token's start. Only a hashtag's earlier word can have ended at a hump."""
-    return peek(text, start - 1) == _HASH or _is_hump(text, start)
+    return peek(text, start - 1) == HASH or _is_hump(text, start)
 
 
 @inner
