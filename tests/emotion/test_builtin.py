@@ -110,6 +110,7 @@ EXAMPLES = {
         "ask @the-angry-bird today",
         "I did not go to the shop",
         "It isn't that scary",
+        "The distance is one league (= 5 km)",
     ],
     None: [
         "",
