@@ -16,8 +16,8 @@ from emofast.evaluation.comparison import Comparison, ModelRun
 from emofast.evaluation.labels import Labels, quoted
 from emofast.evaluation.resampling import Tally
 from emofast.text.alphabet import word_characters
-from emofast.text.counting import sort_terms, tokenise
 from emofast.text.strings import text_blocks
+from emofast.text.tokens import sort_terms, tokenise
 
 GOLD = "gold labels"
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from emofast._kernels.arrays import Array, Ids
 from emofast._kernels.pool import parallel_map
-from emofast.text.counting import DROPPED, Tokens
+from emofast.text.tokens import DROPPED, Tokens
 from emofast.text.words import Words
 
 _SPELT_AT_ONCE = 1 << 15

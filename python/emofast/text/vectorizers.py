@@ -27,10 +27,10 @@ from emofast._kernels.sklearn_private import (
 )
 from emofast._kernels.validation import rows_of
 from emofast.text.alphabet import word_characters
-from emofast.text.counting import DROPPED, Tokens, sort_terms, tokenise
-from emofast.text.frames import FrameOutput, framed
 from emofast.text.ngrams import with_ngrams
+from emofast.text.set_output import FrameOutput, framed
 from emofast.text.strings import Packed, numbered, text_blocks
+from emofast.text.tokens import DROPPED, Tokens, sort_terms, tokenise
 from emofast.text.weighting import TfidfTransformer
 
 _stock = STOCK[text.CountVectorizer]

@@ -25,8 +25,8 @@ from emofast._kernels.validation import (
     has_negative_entry,
     rows_of,
 )
-from emofast.text.frames import FrameOutput, framed
-from emofast.text.weights import Local, entropy_sums, entropy_weights, weigh
+from emofast.text.set_output import FrameOutput, framed
+from emofast.text.weight_formulas import Local, entropy_sums, entropy_weights, weigh
 
 _stock = STOCK[text.TfidfTransformer]
 

@@ -12,8 +12,8 @@ import pyarrow as pa
 from emofast._kernels.pool import parallel_map
 from emofast.decomposition.corpus import Block, Corpus
 from emofast.emotion.reading.reader import ALPHABETS
-from emofast.text.counting import tokenise
 from emofast.text.strings import Packed, pack, text_blocks, without_hidden_bytes
+from emofast.text.tokens import tokenise
 
 Result = TypeVar("Result")
 Column: TypeAlias = list[Any] | pa.ChunkedArray

@@ -19,7 +19,7 @@ from emofast.emotion.fitting.shards import Column, Shards, blocks_of
 from emofast.emotion.heads.table import Table
 from emofast.emotion.reading.reader import NO_WORD, Reading
 from emofast.text.counts import count_terms, stack
-from emofast.text.weights import Local, entropy_sums, entropy_weights, weigh
+from emofast.text.weight_formulas import Local, entropy_sums, entropy_weights, weigh
 
 Result = TypeVar("Result")
 

@@ -24,7 +24,7 @@ from emofast.emotion.model_file import Part, StoredFloats, StoredIds
 from emofast.emotion.reading.reader import Reading
 from emofast.text.counts import count_terms
 from emofast.text.strings import Packed
-from emofast.text.weights import Local, weigh
+from emofast.text.weight_formulas import Local, weigh
 from emofast.text.words import Words
 
 # Fixed, so that a text's vector never depends on when its neighbours converge.

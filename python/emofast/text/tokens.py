@@ -1,4 +1,4 @@
-"""From texts to a matrix of term counts, whose columns are the terms in sorted order."""
+"""A corpus as word ids, with the sorted terms that they stand for."""
 
 import threading
 from collections.abc import Callable, Collection, Sequence
