@@ -11,8 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from emofast.agreement.statistics import centre_by
-from emofast.tables.cells import as_text, rows_with, strings
-from emofast.tables.labels import GAPS, tidy
+from emofast.tables.buffers import rows_with, strings
+from emofast.tables.label_spelling import GAPS, tidy
+from emofast.tables.stringify import as_text
 
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$"
 _THOUSANDS = r"^[+−-]?[1-9]\d{0,2},\d{3}$"

@@ -13,8 +13,9 @@ import pyarrow.compute as pc
 from emofast.agreement import cells
 from emofast.agreement.roles import RATED, USUAL_NAMES, Columns, each_column, listed, role_of
 from emofast.errors import InputError
-from emofast.tables.cells import as_text, strings
+from emofast.tables.buffers import strings
 from emofast.tables.columns import distinct, fold
+from emofast.tables.stringify import as_text
 
 HEADER_NAMES = ("HITId", "annotation_id", "_input_hash")
 _MTURK_FIELDS = ("HITId", "WorkerId", "AssignmentStatus", "Answer", "Reject")

@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 
 from emofast.agreement.cells import BadCell, members
 from emofast.agreement.ratings import count_pairs
-from emofast.tables.cells import as_text
-from emofast.tables.labels import tidy, tidy_all
+from emofast.tables.label_spelling import tidy, tidy_all
+from emofast.tables.stringify import as_text
 
 _COMMA = re.compile(r",(?![^(),]*(?:,[^(),]*){0,9}\))")  # but not as in "other (awe, pride)"
 

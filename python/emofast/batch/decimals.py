@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from emofast.tables.cells import booleans, mask_of, packed, scalar
-from emofast.tables.rendering import SPELLED, joined, label_of
+from emofast.tables.buffers import booleans, joined, mask_of, packed, scalar
+from emofast.tables.stringify import SPELLED, label_of
 
 # The eight characters of a number from 0 to 10, as two halves of one little-endian word.
 _DIGITS = (np.arange(10_000)[:, None] // [1000, 100, 10, 1] % 10 + ord("0")).astype(np.uint8)

@@ -8,17 +8,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from emofast.batch.decimals import with_six_decimals
-from emofast.batch.summary import Summary, tally
-from emofast.batch.unsure import Output, Shortlist
+from emofast.batch.run_summary import RunSummary, count_labels
+from emofast.batch.shortlist import Output, Shortlist
 from emofast.emotion.scoring import Scorer
-from emofast.tables.cells import as_text, integers, is_text, split_lines
+from emofast.tables.buffers import integers, split_lines
 from emofast.tables.formats import BadRow, Chunk
-from emofast.tables.json_values import children, written
-from emofast.tables.reading import check_flat
+from emofast.tables.raw_json import children, written
+from emofast.tables.scanning import check_flat
 from emofast.tables.schemas import conform, spelled_as
+from emofast.tables.stringify import as_text, is_text
 from emofast.tables.writing import Writer
 
-# In the metadata of `Part.reported`: the index of the rows' source.
+# In the metadata of `ScoredPart.reported`: the index of the rows' source.
 SOURCE_KEY = b"source"
 
 
@@ -42,7 +43,7 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Part:
+class ScoredPart:
     """A scored piece.
 
     Attributes
@@ -51,7 +52,7 @@ class Part:
         The output's rows.
     lines : pyarrow.Buffer or None
         The same as bytes, for a text format.
-    summary : Summary
+    summary : RunSummary
     reported : pyarrow.Buffer or None
         What a report needs of the rows, as a compressed Arrow stream.
     shortlist : Shortlist or None
@@ -60,7 +61,7 @@ class Part:
 
     table: pa.Table
     lines: pa.Buffer | None
-    summary: Summary
+    summary: RunSummary
     reported: pa.Buffer | None
     bad_rows: Sequence[BadRow]
     end: Position
@@ -101,7 +102,7 @@ class Job:
     extends: bool
     unsure: int | None = None
 
-    def __call__(self, piece: Piece) -> Part:
+    def __call__(self, piece: Piece) -> ScoredPart:
         chunk = piece.chunk
         check_flat(chunk, self.text)
         rows, records = conform(chunk.table, self.columns), chunk.records
@@ -129,14 +130,14 @@ class Job:
         table, lines, guarded = self.rendered(output)
         summary = replace(
             self.blank_summary(),
-            total=tally(scores),
+            total=count_labels(scores),
             rejected_rows=len(chunk.bad_rows),
             guarded_cells=guarded,
             notes=piece.notes,
         )
         reported = self._for_report(rows, scores, piece) if self.reported else None
         place = piece.end, chunk.progress
-        return Part(table, lines, summary, reported, chunk.bad_rows, *place, shortlist)
+        return ScoredPart(table, lines, summary, reported, chunk.bad_rows, *place, shortlist)
 
     def rendered(self, output: Output) -> tuple[pa.Table, pa.Buffer | None, int]:
         """A part's `table` and `lines`, and the number of cells guarded."""
@@ -151,9 +152,9 @@ class Job:
             return table, *self.writer.lines(added, records)
         return self.writer.prepared(added, records), None, 0
 
-    def blank_summary(self) -> Summary:
+    def blank_summary(self) -> RunSummary:
         """The summary of no rows."""
-        return Summary(self.scorer.model.checksum, tuple(self.scorer.emotions), text=self.text)
+        return RunSummary(self.scorer.model.checksum, tuple(self.scorer.emotions), text=self.text)
 
     @property
     def score_fields(self) -> list[pa.Field]:

@@ -15,7 +15,7 @@ from emofast.errors import InputError
 from emofast.tables.atomic import is_device
 from emofast.tables.columns import find_column
 from emofast.tables.formats import COMPRESSION_OF, DOCUMENTS, split_format
-from emofast.tables.reading import Survey
+from emofast.tables.scanning import Scan
 from emofast.tables.schemas import spelled_as, unite
 from emofast.tables.sources import Source
 from emofast.tables.writing import WRITTEN_AS, Writer
@@ -34,18 +34,16 @@ class Target:
     job: Job
 
 
-def plan(request: Request, survey: Survey, scorer: Scorer) -> list[Target]:
+def plan(request: Request, scan: Scan, scorer: Scorer) -> list[Target]:
     """The outputs of a run, or an error if it cannot succeed."""
-    text, names = text_column(survey, request.text), survey.sample.column_names
-    source = survey.name
+    text, names = text_column(scan, request.text), scan.sample.column_names
+    source = scan.name
     reported = []
     if request.question:
-        from emofast.batch.reporting import reported_columns
+        from emofast.batch.run_report import reported_columns
 
-        reported = reported_columns(request.question, survey, text)
-    keep = [
-        name for name in names if name not in survey.derived or (request.split and name == text)
-    ]
+        reported = reported_columns(request.question, scan, text)
+    keep = [name for name in names if name not in scan.derived or (request.split and name == text)]
     if request.keep is not None:
         keep = [find_column(names, name, source=source, flag="`keep=`") for name in request.keep]
     scores = [field for field in scorer.schema if request.explain or field.name != "evidence"]
@@ -54,7 +52,7 @@ def plan(request: Request, survey: Survey, scorer: Scorer) -> list[Target]:
     new_fields = [field.with_name(name) for field, name in zip(scores, added, strict=True)]
 
     def target(path: Path | None, sources: range, writer: Writer, hidden: set[str]) -> Target:
-        own = unite(survey.schemas[index] for index in sources)
+        own = unite(scan.schemas[index] for index in sources)
         spelled = zip(own, spelled_as(own.names, names), strict=True)
         fields = {name: field.with_name(name) for field, name in spelled}
         needed = reported or [text]
@@ -62,10 +60,10 @@ def plan(request: Request, survey: Survey, scorer: Scorer) -> list[Target]:
             fields.setdefault(name, pa.field(name, pa.string()))
         order = fields if request.keep is None else dict.fromkeys(keep)
         kept = [name for name in order if name in fields and name in keep and name not in hidden]
-        from_json = all(survey.sources[index].format in ("json", "jsonl") for index in sources)
+        from_json = all(scan.sources[index].format in ("json", "jsonl") for index in sources)
         extends = writer.is_json and request.keep is None
         if extends and from_json:  # No other key need become a column.
-            kept = [name for name in kept if name in survey.derived]
+            kept = [name for name in kept if name in scan.derived]
         columns = pa.schema(fields[name] for name in dict.fromkeys(kept + needed))
         if request.split:
             fields[text] = pa.field(text, pa.string())
@@ -81,10 +79,10 @@ def plan(request: Request, survey: Survey, scorer: Scorer) -> list[Target]:
         plain = request.output is None or is_device(request.output)
         format = request.output_format or ("csv" if plain else None)
         writer = Writer.of(request.output or Path(), format, verbatim=request.verbatim)
-        return [target(request.output, range(len(survey.sources)), writer, set())]
+        return [target(request.output, range(len(scan.sources)), writer, set())]
 
     targets: dict[Path, Target] = {}
-    for index, file in enumerate(survey.sources):
+    for index, file in enumerate(scan.sources):
         is_rewritten = file.member or file.format in WRITTEN_AS
         format = request.output_format or WRITTEN_AS.get(file.format, file.format)
         path = request.output / _mirrored_name(

@@ -8,14 +8,14 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from emofast.batch.clashes import identity
+from emofast.batch.object_stores import scratch_file, upload
 from emofast.batch.planning import PART_MARK, Target
 from emofast.batch.request import Request
 from emofast.batch.spool import REJECTS_SCHEMA, Spool
-from emofast.batch.stores import scratch_file, upload
 from emofast.tables.atomic import atomic_path, check_writable, publish
 from emofast.tables.formats import split_format
 from emofast.tables.locations import Location
-from emofast.tables.reading import Survey
+from emofast.tables.scanning import Scan
 from emofast.tables.sources import Source
 from emofast.tables.writing import Writer
 
@@ -34,7 +34,7 @@ def rejects_writer(path: Path, verbatim: bool) -> Writer:
     return Writer.of(path, split_format(path.name)[0] or "csv", verbatim=verbatim)
 
 
-def publish_outputs(targets: list[Target], found: Survey, spool: Spool, request: Request) -> None:
+def publish_outputs(targets: list[Target], scan: Scan, spool: Spool, request: Request) -> None:
     """Write the rejected rows, and move each whole output from the spool to its place."""
     # Those that are gone were renamed before the run was killed.
     waiting = {
@@ -50,7 +50,7 @@ def publish_outputs(targets: list[Target], found: Survey, spool: Spool, request:
                 writer.write(map(writer.prepared, spool.rejected()), REJECTS_SCHEMA, file)
         for place in waiting if not request.store else ():
             waiting[place] = _beside(waiting[place], place.path, stack)
-        for source in found.sources:
+        for source in scan.sources:
             source.check_unchanged()
         mark_unfinished(request)
         for place, finished in waiting.items():
@@ -59,7 +59,7 @@ def publish_outputs(targets: list[Target], found: Survey, spool: Spool, request:
             else:
                 publish(finished, place.path)
     if request.mirror:
-        for place in list(_superseded(targets, found.sources, request)):
+        for place in list(_superseded(targets, scan.sources, request)):
             _delete(place)
         if request.store:
             with scratch_file(request.store / _SUCCESS) as mark:

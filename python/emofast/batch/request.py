@@ -41,7 +41,7 @@ class Request:
     output: Path | None = None
     store: Location | None = None
     mirror: bool = False
-    reading: ReadOptions = field(default_factory=ReadOptions)
+    read_options: ReadOptions = field(default_factory=ReadOptions)
     output_format: str | None = None
     text: str | None = None
     keep: tuple[str, ...] | None = None

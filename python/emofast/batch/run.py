@@ -12,11 +12,12 @@ import pyarrow as pa
 
 from emofast._kernels.pool import thread_count
 from emofast.batch.clashes import check_apart
-from emofast.batch.jobs import Part, Piece
-from emofast.batch.overlap import overlapped
+from emofast.batch.jobs import Piece, ScoredPart
+from emofast.batch.pipeline import pipelined
 from emofast.batch.planning import Target, plan
 from emofast.batch.publishing import mark_unfinished, publish_outputs, rejects_writer
 from emofast.batch.request import Request
+from emofast.batch.run_summary import RunSummary
 from emofast.batch.spool import COLUMNS, Spool, open_spool, start_writing_back
 from emofast.batch.streams import (
     LateKey,
@@ -26,17 +27,16 @@ from emofast.batch.streams import (
     recorded_tables,
     write_parts,
 )
-from emofast.batch.summary import Summary
 from emofast.errors import InputError
 from emofast.tables.atomic import check_writable, is_device
 from emofast.tables.formats import BLOCK_BYTES, BadRow
 from emofast.tables.locations import Location, locate
-from emofast.tables.reading import Survey, survey
+from emofast.tables.scanning import Scan, open_scan
 from emofast.tables.sheets import check_sheet_rows
 from emofast.tables.sources import find_sources
 
 if TYPE_CHECKING:
-    from emofast.batch.reporting import Reported
+    from emofast.batch.run_report import Reported
 
 # With the size of a piece, this keeps a run under 500 MB.
 MAX_WORKERS = 4
@@ -52,7 +52,7 @@ def score_files(
     on_progress: OnProgress | None = None,
     show: Show | None = None,
     report: Report | None = None,
-) -> Summary:
+) -> RunSummary:
     """Score every row of the inputs into the outputs, which appear only when all are whole.
 
     Parameters
@@ -67,7 +67,7 @@ def score_files(
 
     Returns
     -------
-    Summary
+    RunSummary
     """
     if request.unsure and (request.mirror or request.resume):
         raise InputError(
@@ -89,9 +89,9 @@ def _score(
     report: Report | None,
     *,
     glance: bool,
-) -> Summary:
+) -> RunSummary:
     notes: list[str] = []
-    sources = find_sources(request.inputs, request.reading.format, notes)
+    sources = find_sources(request.inputs, request.read_options.format, notes)
     read = request.files_read(sources)
     written = [Location(path) for path in (request.rejects, *request.side_files) if path]
     if not request.mirror:  # The shell may have sent standard output to a file.
@@ -105,15 +105,15 @@ def _score(
         fields = [name for name in (*request.asked_columns, *(request.keep or ())) if "." in name]
         expect = [request.text or "text", *fields]
         glance = glance and not any(source.is_pipe for source in sources)
-        found = stack.enter_context(
-            survey(sources, request.reading, expect, notes=notes, glance=glance)
+        scan = stack.enter_context(
+            open_scan(sources, request.read_options, expect, notes=notes, glance=glance)
         )
         if request.in_parts:
-            from emofast.batch.cluster.cutting import by_row_groups
+            from emofast.batch.cluster.row_groups import by_row_groups
 
-            found = by_row_groups(found)
+            scan = by_row_groups(scan)
         try:
-            targets = plan(request, found, scorer)
+            targets = plan(request, scan, scorer)
         except InputError:
             if glance and any(source.format in ("json", "jsonl") for source in sources):
                 raise LateKey from None  # The column that is missing may yet come.
@@ -129,7 +129,7 @@ def _score(
                 resume=request.resume,
             )
         )
-        watch = _watcher(found, spool, on_progress)
+        watch = _watcher(scan, spool, on_progress)
         client = None
         if request.scheduler is not None:
             from emofast.batch.cluster import connecting, scoring
@@ -140,13 +140,13 @@ def _score(
             mark_unfinished(request)
             waiting = targets[spool.state.outputs :]
             for whole, records in scoring.write_targets(
-                client, request, found, waiting, spool.folder
+                client, request, scan, waiting, spool.folder
             ):
                 spool.adopt_output(whole, watch(iter(records)))
         for target in targets[spool.state.outputs :]:
             job = scoring.remote_job(client, target.job) if client else target.job
-            pieces = read_pieces(found, target, spool.state.position, request)
-            with closing(overlapped(job, pieces, workers, _weigh)) as scored:
+            pieces = read_pieces(scan, target, spool.state.position, request)
+            with closing(pipelined(job, pieces, workers, _weigh)) as scored:
                 parts = least_sure(scored, target.job)
                 if target.path and not is_device(target.path):
                     _store(watch(parts), target, spool)
@@ -158,11 +158,11 @@ def _score(
             raise InputError(
                 f"{first} No row at all could be read. Check the header and `format=`."
             )
-        publish_outputs(targets, found, spool, request)
+        publish_outputs(targets, scan, spool, request)
         if report and request.question:
-            from emofast.batch.reporting import report_on_run
+            from emofast.batch.run_report import report_on_run
 
-            report(report_on_run(request, found, targets[0].job, spool.reported()))
+            report(report_on_run(request, scan, targets[0].job, spool.reported()))
         return summary
 
 
@@ -192,12 +192,12 @@ def _weigh(piece: Piece) -> int:
 
 
 def _watcher(
-    found: Survey, spool: Spool, on_progress: OnProgress | None
-) -> Callable[[Iterator[Part]], Iterator[Part]]:
-    sizes = [source.size for source in found.sources]
+    scan: Scan, spool: Spool, on_progress: OnProgress | None
+) -> Callable[[Iterator[ScoredPart]], Iterator[ScoredPart]]:
+    sizes = [source.size for source in scan.sources]
     starts = [0, *accumulate(sizes)]
 
-    def watch(parts: Iterator[Part]) -> Iterator[Part]:
+    def watch(parts: Iterator[ScoredPart]) -> Iterator[ScoredPart]:
         for part in parts:
             yield part
             if on_progress:
@@ -208,7 +208,7 @@ def _watcher(
     return watch
 
 
-def _store(parts: Iterator[Part], target: Target, spool: Spool) -> None:
+def _store(parts: Iterator[ScoredPart], target: Target, spool: Spool) -> None:
     writer = target.job.writer
     if writer.is_text:
         for part in headed(parts, target):
@@ -232,7 +232,7 @@ def _writing_back(tables: Iterator[pa.Table], file: IO[bytes]) -> Iterator[pa.Ta
         start_writing_back(file)
 
 
-def _stream(parts: Iterator[Part], target: Target, spool: Spool, show: Show | None) -> None:
+def _stream(parts: Iterator[ScoredPart], target: Target, spool: Spool, show: Show | None) -> None:
     if show:
         show(recorded_tables(parts, spool.count), target)
         return

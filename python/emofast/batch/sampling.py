@@ -12,8 +12,8 @@ import pyarrow as pa
 
 from emofast.batch.text_column import text_column
 from emofast.errors import InputError
-from emofast.tables.cells import booleans
-from emofast.tables.reading import Survey
+from emofast.tables.buffers import booleans
+from emofast.tables.scanning import Scan
 
 # The peak of a fit, as measured: the program, copies of the texts, and each row's sums and factors.
 _FIXED_BYTES, _TEXT_COPIES, _ROW_BYTES = 300e6, 6.5, 500
@@ -21,7 +21,7 @@ _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.lim
 
 
 def read_texts(
-    found: Survey,
+    scan: Scan,
     text: str | None,
     *,
     size: int | None = None,
@@ -32,7 +32,7 @@ def read_texts(
 
     It stops as soon as it has read more than a fit could handle in `memory` bytes.
     """
-    batches: Iterable[pa.Array] = found.texts(text_column(found, text))
+    batches: Iterable[pa.Array] = scan.texts(text_column(scan, text))
     batches = batches if size is None else sample(batches, size, seed)
     return pa.chunked_array(list(_within(batches, memory or usable_memory())), pa.string())
 

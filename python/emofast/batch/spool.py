@@ -17,11 +17,11 @@ from typing import IO, Any
 import pyarrow as pa
 from filelock import FileLock, SoftFileLock, Timeout
 
-from emofast.batch.jobs import SOURCE_KEY, Part, Position
+from emofast.batch.jobs import SOURCE_KEY, Position, ScoredPart
+from emofast.batch.run_summary import RunSummary
 from emofast.batch.streams import LateKey
-from emofast.batch.summary import Summary
 from emofast.errors import InputError
-from emofast.tables.cells import text_table
+from emofast.tables.buffers import text_table
 
 REJECTS_SCHEMA = text_table(["file", "line", "cause", "content"], []).schema
 COLUMNS = "the columns"  # in a fingerprint
@@ -34,7 +34,7 @@ _STALE_LOCK_SECONDS = 0.2  # A second try takes over the lock of a process that 
 class Checkpoint:
     """How far a run has come: whole outputs, then bytes of parts, rejects and report rows."""
 
-    summary: Summary
+    summary: RunSummary
     outputs: int = 0
     position: Position = Position()  # noqa: RUF009
     part_bytes: int = 0
@@ -60,11 +60,11 @@ class Spool:
         """Where a whole output waits until all are."""
         return self.folder / f"{output}.whole"
 
-    def count(self, part: Part) -> None:
+    def count(self, part: ScoredPart) -> None:
         """Take account of a part that was passed on, and set its bad rows aside."""
         self._advance(part, self.state.part_bytes)
 
-    def append(self, part: Part) -> None:
+    def append(self, part: ScoredPart) -> None:
         """Keep a part. It counts only once it is written in full."""
         with self.parts.open("ab") as file:
             if part.lines is not None:
@@ -95,7 +95,7 @@ class Spool:
         self.save()
         parts.unlink(missing_ok=True)
 
-    def adopt_output(self, whole: Path | None, parts: Iterable[Part]) -> None:
+    def adopt_output(self, whole: Path | None, parts: Iterable[ScoredPart]) -> None:
         """As `finish_output`, for one written elsewhere. All its parts count, or none."""
         before = self.state
         try:
@@ -128,7 +128,7 @@ class Spool:
         draft.replace(self.folder / "manifest.json")
         self._next_save = start + (time.monotonic() - start) / _MAX_SHARE_SAVING
 
-    def _advance(self, part: Part, part_bytes: int) -> None:
+    def _advance(self, part: ScoredPart, part_bytes: int) -> None:
         state = self.state
         reject_bytes, report_bytes = state.reject_bytes, state.report_bytes
         if part.reported is not None:
@@ -158,7 +158,7 @@ class Spool:
                     "Run without `resume=True` to start afresh."
                 )
         saved, fresh = manifest["state"], self.state
-        summary = Summary.from_state(saved["summary"])
+        summary = RunSummary.from_state(saved["summary"])
         summary = replace(summary, resumed_rows=summary.total.rows)
         position = Position(**saved["position"])
         self.state = Checkpoint(**saved | {"summary": summary, "position": position})
@@ -180,7 +180,7 @@ class Spool:
 
 @contextmanager
 def open_spool(
-    folder: Path, fingerprint: dict[str, str], blank: Summary, *, resume: bool
+    folder: Path, fingerprint: dict[str, str], blank: RunSummary, *, resume: bool
 ) -> Iterator[Spool]:
     """A spool that is removed at the end, unless the run broke off and could go on."""
     folder.mkdir(mode=0o700, exist_ok=True)

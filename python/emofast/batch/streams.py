@@ -7,15 +7,15 @@ from typing import IO
 
 import pyarrow as pa
 
-from emofast.batch.jobs import Job, Part, Piece, Position
+from emofast.batch.jobs import Job, Piece, Position, ScoredPart
 from emofast.batch.planning import Target
-from emofast.batch.prose import check_not_wrapped, running_text
 from emofast.batch.request import Request
-from emofast.batch.summary import MAX_NOTES
+from emofast.batch.run_summary import MAX_NOTES
+from emofast.batch.running_text import check_not_wrapped, running_text
 from emofast.emotion.scoring import Scorer
 from emofast.errors import InputError
 from emofast.tables.formats import Chunk
-from emofast.tables.reading import Survey
+from emofast.tables.scanning import Scan
 
 PIECE_ROWS = 24_000  # about a block of tweets
 _SPLIT_PIECE_BYTES = 1 << 20  # A text may hold very many passages, each a row of the output.
@@ -26,27 +26,25 @@ class LateKey(Exception):
     """A key that a glance at the first lines of JSON did not see."""
 
 
-def read_pieces(
-    found: Survey, target: Target, start: Position, request: Request
-) -> Iterator[Piece]:
+def read_pieces(scan: Scan, target: Target, start: Position, request: Request) -> Iterator[Piece]:
     """The pieces of an output's sources after `start`."""
     rows = start.rows if start.source in target.sources else 0
     for index in range(max(start.source, target.sources.start), target.sources.stop):
-        source = found.sources[index]
+        source = scan.sources[index]
         rows = source.span.start if source.span else rows
-        chunks = found.chunks(index, target.job.columns.names)
+        chunks = scan.chunks(index, target.job.columns.names)
         cut = enumerate(_cut(chunks, source.name, request, target.job.scorer), 1)
         for count, (chunk, offset) in islice(
             cut, start.pieces if index == start.source else 0, None
         ):
-            if found.reading.glance and not set(chunk.keys) <= set(found.schemas[index].names):
+            if scan.context.glance and not set(chunk.keys) <= set(scan.schemas[index].names):
                 raise LateKey
             if chunk.bad_rows and not request.rejects:
                 raise InputError(
                     f"{chunk.bad_rows[0]} Correct it, or set such rows aside with `rejects=FILE`."
                 )
             rows += 0 if offset else len(chunk.table)
-            notes = tuple(found.reading.notes[:MAX_NOTES])
+            notes = tuple(scan.context.notes[:MAX_NOTES])
             yield Piece(chunk, Position(index, count, rows), notes, offset)
 
 
@@ -57,7 +55,7 @@ def _cut(
     parts = (part for chunk in chain([first], chunks) for part in _slices(chunk, scorer))
     if first.is_lines and request.split:
         return running_text(parts, name)
-    if first.is_lines and not request.reading.format:
+    if first.is_lines and not request.read_options.format:
         check_not_wrapped(first, name)
     return ((part, 0) for part in parts)
 
@@ -77,7 +75,7 @@ def _slices(chunk: Chunk, scorer: Scorer) -> Iterator[Chunk]:
         )
 
 
-def least_sure(parts: Iterator[Part], job: Job) -> Iterator[Part]:
+def least_sure(parts: Iterator[ScoredPart], job: Job) -> Iterator[ScoredPart]:
     """With `Job.unsure`: the parts, which have no rows, and then the least sure rows of all."""
     if not job.unsure:
         yield from parts
@@ -91,10 +89,10 @@ def least_sure(parts: Iterator[Part], job: Job) -> Iterator[Part]:
         table, lines, guarded = job.rendered(output)
         summary = replace(job.blank_summary(), guarded_cells=guarded)
         end = replace(part.end, pieces=part.end.pieces + 1)
-        yield Part(table, lines, summary, None, (), end, part.progress)
+        yield ScoredPart(table, lines, summary, None, (), end, part.progress)
 
 
-def headed(parts: Iterator[Part], target: Target) -> Iterator[Part]:
+def headed(parts: Iterator[ScoredPart], target: Target) -> Iterator[ScoredPart]:
     """The header goes with the first part, so that a file that fails at once writes nothing."""
     header, guarded = target.job.writer.header(target.job.schema)
     for part in parts:
@@ -107,7 +105,9 @@ def headed(parts: Iterator[Part], target: Target) -> Iterator[Part]:
             yield part
 
 
-def recorded_tables(parts: Iterable[Part], record: Callable[[Part], None]) -> Iterator[pa.Table]:
+def recorded_tables(
+    parts: Iterable[ScoredPart], record: Callable[[ScoredPart], None]
+) -> Iterator[pa.Table]:
     """The table of each part, once `record` has had the part."""
     for part in parts:
         record(part)
@@ -115,7 +115,10 @@ def recorded_tables(parts: Iterable[Part], record: Callable[[Part], None]) -> It
 
 
 def write_parts(
-    parts: Iterator[Part], target: Target, file: IO[bytes], record: Callable[[Part], None]
+    parts: Iterator[ScoredPart],
+    target: Target,
+    file: IO[bytes],
+    record: Callable[[ScoredPart], None],
 ) -> None:
     """Write a whole output in one go."""
     writer = target.job.writer

@@ -5,7 +5,6 @@ import re
 import pyarrow as pa
 
 from emofast.errors import InputError
-from emofast.tables.cells import as_text
 from emofast.tables.columns import (
     NAMES_OTHER,
     NAMES_TEXT,
@@ -15,21 +14,22 @@ from emofast.tables.columns import (
     name_words,
 )
 from emofast.tables.formats import WORKBOOKS
-from emofast.tables.reading import Survey
+from emofast.tables.scanning import Scan
+from emofast.tables.stringify import as_text
 
 
-def text_column(found: Survey, wanted: str | None) -> str:
+def text_column(scan: Scan, wanted: str | None) -> str:
     """The column of texts, which every source that has any columns must have."""
-    text = choose_text_column(found.sample, wanted, source=found.name)
-    guessed = any(source.format in ("csv", "tsv", *WORKBOOKS) for source in found.sources)
-    if guessed and wanted is None and found.reading.header:
-        own = found.sample.drop_columns(list(found.sources[0].partitions))
+    text = choose_text_column(scan.sample, wanted, source=scan.name)
+    guessed = any(source.format in ("csv", "tsv", *WORKBOOKS) for source in scan.sources)
+    if guessed and wanted is None and scan.context.header:
+        own = scan.sample.drop_columns(list(scan.sources[0].partitions))
         if text in own.column_names and _may_lack_header(own, text):
             raise InputError(
-                f'{found.name} may have no header. If "{text[:1000]}" is a text, give '
+                f'{scan.name} may have no header. If "{text[:1000]}" is a text, give '
                 "`header=False`; if it is the name of a column, give it as `text=`."
             )
-    for source, schema in zip(found.sources, found.schemas, strict=True):
+    for source, schema in zip(scan.sources, scan.schemas, strict=True):
         if set(schema.names) - set(source.partitions):
             find_column(schema.names, text, source=source.name, flag="`text=`")
     return text

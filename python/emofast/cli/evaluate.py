@@ -16,7 +16,7 @@ from emofast.errors import InputError
 
 if TYPE_CHECKING:
     from emofast.evaluation import Comparison
-    from emofast.tables.reading import Survey
+    from emofast.tables.scanning import Scan
 
 Names = list[str] | None
 
@@ -62,9 +62,9 @@ def evaluate(
     from emofast.emotion.lexicon import read_stop_words
     from emofast.evaluation import compare
     from emofast.tables import ReadOptions, find_column
-    from emofast.tables.cells import as_text, is_text
-    from emofast.tables.reading import survey
+    from emofast.tables.scanning import open_scan
     from emofast.tables.sources import find_sources
+    from emofast.tables.stringify import as_text, is_text
 
     notes: list[str] = []
     sources = find_sources(inputs, input_format, notes)
@@ -81,20 +81,20 @@ def evaluate(
 
     reading = ReadOptions(input_format, encoding, separator, sheet, header=not no_header)
     fields = [name for name in (text, *(predicted or ())) if name and "." in name]
-    with survey(sources, reading, [label, *fields], notes=notes) as found:
-        source, names = found.name, found.sample.column_names
+    with open_scan(sources, reading, [label, *fields], notes=notes) as scan:
+        source, names = scan.name, scan.sample.column_names
         gold = find_column(names, label, source=source, flag="--label")
         columns = [
             find_column(names, name, source=source, flag="--predicted") for name in predicted or []
         ]
         try:
-            chosen = _text_column(found, text, [gold, *columns])
+            chosen = _text_column(scan, text, [gold, *columns])
         except InputError:
             if models or text or not columns:
                 raise
             chosen = ""
         needed = list(dict.fromkeys([gold, *columns, chosen or gold]))
-        table = pa.concat_tables(found.tables(text=chosen, only=needed))
+        table = pa.concat_tables(scan.tables(text=chosen, only=needed))
     texts = None
     if chosen:
         texts = table[chosen] if is_text(table[chosen].type) else as_text(table[chosen])
@@ -131,13 +131,13 @@ def evaluate(
         note(line)
 
 
-def _text_column(found: "Survey", wanted: str | None, taken: list[str]) -> str:
+def _text_column(scan: "Scan", wanted: str | None, taken: list[str]) -> str:
     from emofast.tables import choose_text_column
 
-    name = choose_text_column(found.sample, wanted, source=found.name)
+    name = choose_text_column(scan.sample, wanted, source=scan.name)
     if wanted is None and name in taken:
         raise InputError(
-            f"{found.name} has no column of texts. Name one with --text, or use --predicted."
+            f"{scan.name} has no column of texts. Name one with --text, or use --predicted."
         )
     return name
 

@@ -62,7 +62,7 @@ def fit(
     from emofast.emotion.fitting.shards import InMemory, Shards
     from emofast.tables import ReadOptions
     from emofast.tables.formats import split_format
-    from emofast.tables.reading import survey
+    from emofast.tables.scanning import open_scan
     from emofast.tables.sources import find_sources
 
     unlabelled = {"method": method, "emotions": emotions, "neutral": neutral, **vars(fitting)}
@@ -82,26 +82,26 @@ def fit(
     parameters = options.model_options(**unlabelled, random_state=random_state, n_jobs=jobs)
     reading = ReadOptions(input_format, encoding, separator, sheet, header=not no_header)
     if label is not None:
+        from emofast.cli.fit_labels import learn_labels
         from emofast.cli.labelled_rows import read_labelled
-        from emofast.cli.learning import learn_labels
 
-        with survey(sources, reading, [label, *filter(None, [text])], notes=notes) as found:
-            rows = read_labelled(found, text, label, parse_renames(renames or []))
+        with open_scan(sources, reading, [label, *filter(None, [text])], notes=notes) as scan:
+            rows = read_labelled(scan, text, label, parse_renames(renames or []))
         learner = emofast.SupervisedClassifier(base or "fast", **parameters)
         return learn_labels(learner, rows, output, doubts, notes)
     limit = int(memory * 1e9) if memory else None
     with ExitStack() as stack:
-        found = stack.enter_context(survey(sources, reading, [text or "text"], notes=notes))
-        text = text_column(found, text)
+        scan = stack.enter_context(open_scan(sources, reading, [text or "text"], notes=notes))
+        text = text_column(scan, text)
         shards: Shards
         if scheduler is None:
-            shards = InMemory(read_texts(found, text, size=sample, seed=random_state, memory=limit))
+            shards = InMemory(read_texts(scan, text, size=sample, seed=random_state, memory=limit))
         else:
             from emofast.batch.cluster.connecting import connect
             from emofast.batch.cluster.fitting import read_shards
 
             client = stack.enter_context(connect(scheduler, jobs, limit, output.parent))
-            shards = stack.enter_context(read_shards(client, found, text, output.parent))
+            shards = stack.enter_context(read_shards(client, scan, text, output.parent))
         n_texts = shards.total(len)
         try:
             model = emofast.EmotionClassifier(**parameters).fit_shards(shards)

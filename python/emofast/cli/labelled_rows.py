@@ -12,9 +12,9 @@ from emofast.batch.text_column import text_column
 from emofast.errors import InputError
 from emofast.evaluation.labels import quoted
 from emofast.tables import find_column
-from emofast.tables.cells import as_text
-from emofast.tables.labels import tidy, tidy_all
-from emofast.tables.reading import Survey
+from emofast.tables.label_spelling import tidy, tidy_all
+from emofast.tables.scanning import Scan
+from emofast.tables.stringify import as_text
 
 _LIST_OR_OBJECT = re.compile(r'[\[{]".*[\]}]')  # as `as_text` spells them
 
@@ -49,17 +49,17 @@ def _spellings(counts: Counter[str], rename: Mapping[str, str]) -> dict[str, str
 
 
 def read_labelled(
-    found: Survey, text: str | None, label: str, rename: Mapping[str, str]
+    scan: Scan, text: str | None, label: str, rename: Mapping[str, str]
 ) -> LabelledRows:
     """Rows without a label are only counted, so a few labels in a large file need little memory."""
-    label = find_column(found.sample.column_names, label, source=found.name, flag="--label")
-    if (text := text_column(found, text)) == label:
+    label = find_column(scan.sample.column_names, label, source=scan.name, flag="--label")
+    if (text := text_column(scan, text)) == label:
         raise InputError(f'"{label}" is the column of labels. Name that of the texts with --text.')
     rows: list[tuple[str, str, str, int]] = []
     n_rows = 0
-    for index, source in enumerate(found.sources):
+    for index, source in enumerate(scan.sources):
         before = n_rows
-        for table in found.tables([index], text, [text, label]):
+        for table in scan.tables([index], text, [text, label]):
             labels = pc.utf8_trim_whitespace(as_text(table[label])).fill_null("")
             filled = np.flatnonzero(pc.binary_length(labels).to_numpy())
             cells = as_text(table[text]).fill_null("").take(filled), labels.take(filled)
@@ -76,7 +76,7 @@ def read_labelled(
         )
     labelled = [(cell, spelt[name], file, row) for cell, name, file, row in rows if spelt[name]]
     if not (kept := [row for row in labelled if row[0].strip()]):
-        raise InputError(f'No row of {found.name} has a text and a label in "{label}". Label some.')
+        raise InputError(f'No row of {scan.name} has a text and a label in "{label}". Label some.')
     notes = [f'The texts are in the column "{text}".']
     if len(labelled) < n_rows:
         gaps = [name for name in spelt if not spelt[name]]

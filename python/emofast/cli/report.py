@@ -82,7 +82,7 @@ def report(
     from emofast.reports.score_sentences import opening
     from emofast.reports.takeaways import write_figures, write_summary_table
     from emofast.tables import ReadOptions
-    from emofast.tables.reading import survey
+    from emofast.tables.scanning import open_scan
     from emofast.tables.sources import find_sources
     from emofast.tables.writing import Writer
 
@@ -100,23 +100,23 @@ def report(
     scorer = Scorer(model, explain=True)
     reading = ReadOptions(input_format, encoding, separator, sheet)
     expected = [f"{prefix or ''}emotion", *filter(None, [text, time, *(by or ())])]
-    with survey(sources, reading, expected, notes=notes) as found:
-        scores = ScoreColumns.among(found.sample.column_names, prefix, found.name)
-        for source, schema in zip(found.sources, found.schemas, strict=True):
+    with open_scan(sources, reading, expected, notes=notes) as scan:
+        scores = ScoreColumns.among(scan.sample.column_names, prefix, scan.name)
+        for source, schema in zip(scan.sources, scan.schemas, strict=True):
             if set(schema.names) - set(source.partitions):
                 ScoreColumns.among(schema.names, scores.prefix, source.name)
         question = Question(tuple(by or ()), time, every, date_order, time_zone)
-        question = question.resolve(scores.names, found.name)
-        text = _text_column(found.sample, scores, text, found.name, notes)
+        question = question.resolve(scores.names, scan.name)
+        text = _text_column(scan.sample, scores, text, scan.name, notes)
 
         def tables(columns: list[str]) -> Iterator[NamedRows]:
             for index, source in enumerate(sources):
-                for rows in found.tables([index], only=columns):
+                for rows in scan.tables([index], only=columns):
                     yield source.relative.stem, rows
 
         most_groups = None if table else MOST_GROUPS
         findings = gather(
-            tables, found.sample, scores, text, question, quotes=quotes, most_groups=most_groups
+            tables, scan.sample, scores, text, question, quotes=quotes, most_groups=most_groups
         )
 
     story, notes = Story.of(findings), list(dict.fromkeys(notes))

@@ -17,9 +17,9 @@ from emofast.cli.terminal import note, respell
 from emofast.errors import InputError
 
 if TYPE_CHECKING:
-    from emofast.batch.reporting import Reported
     from emofast.batch.request import Request
-    from emofast.batch.summary import Summary
+    from emofast.batch.run_report import Reported
+    from emofast.batch.run_summary import RunSummary
 
 
 def score(
@@ -79,9 +79,9 @@ def score(
     no_header: options.NoHeader = False,
 ) -> None:
     """Add each row's emotion, its scores, and its valence, arousal and dominance."""
+    from emofast.batch.object_stores import local_twin
     from emofast.batch.request import Request
     from emofast.batch.run import score_files
-    from emofast.batch.stores import local_twin
     from emofast.cli import score_display as display
     from emofast.tables import ReadOptions, atomic_path
     from emofast.tables.locations import locate
@@ -112,7 +112,9 @@ def score(
             output=target,
             store=store,
             mirror=mirror,
-            reading=ReadOptions(input_format, encoding, separator, sheet, header=not no_header),
+            read_options=ReadOptions(
+                input_format, encoding, separator, sheet, header=not no_header
+            ),
             output_format=output_format,
             text=text,
             keep=None if keep is None else tuple(filter(None, map(str.strip, keep.split(",")))),
@@ -163,7 +165,9 @@ def score(
             note(f"The output has only the least sure of their distinct texts, up to {unsure:,}.")
 
 
-def _write_report(path: Path, run: "Reported", request: "Request", result: "Summary") -> "Summary":
+def _write_report(
+    path: Path, run: "Reported", request: "Request", result: "RunSummary"
+) -> "RunSummary":
     """Write the page, and give the summary with the page's notes among its own."""
     from emofast.findings.story import Story
 
@@ -179,7 +183,7 @@ def _write_report(path: Path, run: "Reported", request: "Request", result: "Summ
 def _as_file(texts: list[str], stack: ExitStack) -> str:
     """Texts from the command line as a file, so that every other option applies to them."""
     from emofast.tables import write_table
-    from emofast.tables.cells import text_table
+    from emofast.tables.buffers import text_table
 
     path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "said.arrow")
     write_table(text_table(["text"], [[text] for text in texts]), path)

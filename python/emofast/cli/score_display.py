@@ -12,9 +12,9 @@ import pyarrow as pa
 
 from emofast.batch.planning import Target
 from emofast.batch.run import OnProgress
-from emofast.batch.summary import Summary
+from emofast.batch.run_summary import RunSummary
 from emofast.cli.terminal import note, print_table, spell
-from emofast.tables.cells import as_text
+from emofast.tables.stringify import as_text
 
 SHOWN_ROWS = 100
 _SHOWN_CHARACTERS = 200
@@ -118,7 +118,7 @@ def _cell(value: Any) -> object:
     return text if len(str(value)) <= _SHOWN_CHARACTERS else f"{text[:-1]}…"
 
 
-def print_summary(summary: Summary, rejects: Path | None) -> None:
+def print_summary(summary: RunSummary, rejects: Path | None) -> None:
     """The rows, each emotion's share, and whatever else the user should know."""
     total = summary.total
     resumed = f", {summary.resumed_rows:,} of them before the break" if summary.resumed_rows else ""

@@ -12,7 +12,7 @@ from typing import Any
 
 from emofast.errors import InputError
 from emofast.tables import read_rows, read_text
-from emofast.tables.labels import tidy
+from emofast.tables.label_spelling import tidy
 
 # Each emotion's entries with their weights. An entry that is listed twice is there twice.
 Lexicon = dict[str, list[tuple[str, float]]]

@@ -28,8 +28,8 @@ from emofast.evaluation.labels import (
 )
 from emofast.evaluation.measures import DRAWS, evaluate_labels, pair_labels, warn_of_unmatched
 from emofast.evaluation.results import Evaluation, PairedTest
-from emofast.tables.cells import as_text, is_text
-from emofast.tables.labels import tidy, tidy_renames
+from emofast.tables.label_spelling import tidy, tidy_renames
+from emofast.tables.stringify import as_text, is_text
 
 BUILTIN = "built-in"
 

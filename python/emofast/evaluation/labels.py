@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from emofast.errors import InputError
-from emofast.tables.cells import as_text
-from emofast.tables.labels import tidy, tidy_all
+from emofast.tables.label_spelling import tidy, tidy_all
+from emofast.tables.stringify import as_text
 from emofast.text.strings import as_column
 
 MOST_LABELS = 1000

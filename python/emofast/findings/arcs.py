@@ -14,7 +14,7 @@ from emofast.emotion.categories import NEUTRAL
 from emofast.errors import InputError
 from emofast.findings.excerpts import Excerpter, compact
 from emofast.findings.score_columns import ScoreColumns, read_numbers
-from emofast.tables.cells import as_text
+from emofast.tables.stringify import as_text
 
 # A shorter document has no course.
 LEAST_PASSAGES = 10

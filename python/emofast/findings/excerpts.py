@@ -5,7 +5,7 @@ import polars as pl
 import pyarrow as pa
 
 from emofast.findings.score_columns import ScoreColumns
-from emofast.tables.cells import as_text
+from emofast.tables.stringify import as_text
 
 # Of a longer text, only the start is kept.
 LONGEST_TEXT = 2000

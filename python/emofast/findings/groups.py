@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from emofast.errors import InputError
 from emofast.findings.dates import DateReader
-from emofast.tables.cells import as_text
+from emofast.tables.stringify import as_text
 
 BLANK = "(blank)"
 OTHERS = "(all others)"

@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from emofast.emotion.categories import NEUTRAL, NORM_NAMES
 from emofast.errors import InputError
-from emofast.tables.cells import as_text, is_text
 from emofast.tables.columns import fold
+from emofast.tables.stringify import as_text, is_text
 
 # How R, pandas and databases write a missing label.
 _NO_LABEL = {"", "na", "n/a", "nan", "null", "none", "<na>"}

@@ -14,9 +14,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from emofast.tables import formats
-from emofast.tables.cells import integers
+from emofast.tables.buffers import integers
 from emofast.tables.decoding import on_disk
-from emofast.tables.formats import Chunk, Reading
+from emofast.tables.formats import Chunk, ReadContext
 from emofast.tables.locations import READ_BYTES
 from emofast.tables.schemas import retyped, with_wide_indices
 from emofast.tables.sources import Source
@@ -39,7 +39,7 @@ def open_parquet(source: Source, stack: ExitStack, int96: str = "us") -> Any:
     return pq.ParquetFile(data, coerce_int96_timestamp_unit=int96, **options)
 
 
-def read_parquet(source: Source, reading: Reading) -> Iterator[Chunk]:
+def read_parquet(source: Source, context: ReadContext) -> Iterator[Chunk]:
     """Chunks of a few megabytes, however large the row groups are."""
     with ExitStack() as stack:
         file = _in_exact_times(on_disk(source, stack), stack)
@@ -79,7 +79,7 @@ def _in_exact_times(source: Source, stack: ExitStack) -> Any:
     return coarse
 
 
-def read_arrow(source: Source, reading: Reading) -> Iterator[Chunk]:
+def read_arrow(source: Source, context: ReadContext) -> Iterator[Chunk]:
     """Chunks of an Arrow file or stream, however large its batches are."""
     with ExitStack() as stack:
         source = on_disk(source, stack, local=True)

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from emofast.errors import InputError
-from emofast.tables.cells import as_text, is_text
+from emofast.tables.stringify import as_text, is_text
 
 _LISTED_COLUMNS = 40
 _PROSE_SAMPLE = 1000

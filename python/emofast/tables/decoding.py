@@ -19,8 +19,8 @@ import pyarrow as pa
 
 from emofast.errors import InputError
 from emofast.tables import formats
-from emofast.tables.cells import is_utf8
-from emofast.tables.formats import Reading
+from emofast.tables.buffers import is_utf8
+from emofast.tables.formats import ReadContext
 from emofast.tables.locations import Location
 from emofast.tables.sources import STANDARD_INPUT, Source, stamp_of
 
@@ -33,7 +33,7 @@ _MOST_CHAOS = 1.0  # A price in pounds scores 0.5, and another alphabet's code p
 _LENIENT = "`encoding=utf-8:replace` if it is UTF-8 with stray bytes"
 
 
-class Block(NamedTuple):
+class TextBlock(NamedTuple):
     """Whole lines in UTF-8, the first one's number, and the share of the file that was read."""
 
     text: bytes
@@ -74,9 +74,11 @@ def count_lines(text: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(end)))
 
 
-def text_blocks(source: Source, reading: Reading, limit: int = 0, cut: int = 1) -> Iterator[Block]:
+def text_blocks(
+    source: Source, context: ReadContext, limit: int = 0, cut: int = 1
+) -> Iterator[TextBlock]:
     """A text file in blocks, each `cut` in so many. A line may have `limit` bytes."""
-    encoding, size = reading.encoding, formats.BLOCK_BYTES // cut
+    encoding, size = context.encoding, formats.BLOCK_BYTES // cut
     decoder, line, pending = _decoder(encoding or "ascii"), 1, list[bytes]()
     with open_source(source) as (data, file):
         while True:
@@ -84,7 +86,7 @@ def text_blocks(source: Source, reading: Reading, limit: int = 0, cut: int = 1) 
             piece += data.read(len(_REST_OF_CHARACTER.findall(data.peek(3)[:3])[0]))
             final = not data.peek(1)
             if encoding is None and not piece.isascii():
-                decoder = _decoder(encoding := _detect(piece, source.name, reading.notes))
+                decoder = _decoder(encoding := _detect(piece, source.name, context.notes))
             try:
                 if not (encoding in (None, "utf_8") and is_utf8(piece)):
                     piece = decoder.decode(piece, final).encode()
@@ -99,7 +101,7 @@ def text_blocks(source: Source, reading: Reading, limit: int = 0, cut: int = 1) 
             if end or final:
                 text, pending = b"".join([*pending, piece[:end]]), []
                 text = text.removeprefix(codecs.BOM_UTF8) if line == 1 else text
-                yield Block(text, line, file.tell() / source.size if source.size else 0.0)
+                yield TextBlock(text, line, file.tell() / source.size if source.size else 0.0)
                 line += count_lines(text)
             if final:
                 return
@@ -108,10 +110,10 @@ def text_blocks(source: Source, reading: Reading, limit: int = 0, cut: int = 1) 
                 raise formats.too_long(source.name, line, limit)
 
 
-def whole_text(source: Source, reading: Reading, limit: int = 0) -> bytearray:
+def whole_text(source: Source, context: ReadContext, limit: int = 0) -> bytearray:
     """All of a text file, of at most `limit` bytes, in UTF-8."""
     text = bytearray()
-    for block in text_blocks(source, reading, limit):
+    for block in text_blocks(source, context, limit):
         text += block.text
         if len(text) > (limit or formats.MAX_ROW_BYTES):
             raise formats.too_long(source.name, 1, limit)

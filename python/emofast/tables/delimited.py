@@ -11,10 +11,10 @@ import pyarrow.csv
 
 from emofast.errors import InputError
 from emofast.tables import formats, header
-from emofast.tables.cells import text_table
+from emofast.tables.buffers import text_table
 from emofast.tables.decoding import count_lines, text_blocks
 from emofast.tables.dialects import NO_SEPARATOR, Dialect
-from emofast.tables.formats import BadRow, Chunk, Reading
+from emofast.tables.formats import BadRow, Chunk, ReadContext
 from emofast.tables.lines import line_chunks
 from emofast.tables.sources import STANDARD_INPUT, Source
 
@@ -34,9 +34,9 @@ class _Layout:
     start: int
 
 
-def read_delimited(source: Source, reading: Reading) -> Iterator[Chunk]:
+def read_delimited(source: Source, context: ReadContext) -> Iterator[Chunk]:
     """The rows below the header."""
-    blocks = text_blocks(source, reading)
+    blocks = text_blocks(source, context)
     first = next(blocks)
     doubled = _DOUBLED_RETURN.match(first.text)
 
@@ -45,7 +45,7 @@ def read_delimited(source: Source, reading: Reading) -> Iterator[Chunk]:
         return text if text.endswith((b"\n", b"\r")) or not text else text + b"\n"
 
     text, progress = tidied(first.text), first.progress
-    if not (layout := _find_layout(text, source, reading)):
+    if not (layout := _find_layout(text, source, context)):
         yield from line_chunks(chain([first], blocks), source.name)
         return
     line, text, left_over = 1 + count_lines(text[: layout.start]), text[layout.start :], 0
@@ -71,10 +71,10 @@ def candidate_separators(text: bytes, format: str) -> tuple[list[str], int]:
     return sorted(_SEPARATORS, key=lambda found: found != "\t" or format != "tsv"), 0
 
 
-def _find_layout(text: bytes, source: Source, reading: Reading) -> _Layout | None:
+def _find_layout(text: bytes, source: Source, context: ReadContext) -> _Layout | None:
     """None for sentences that were piped in."""
     separators, start = candidate_separators(text, source.format)
-    if given := reading.separator:
+    if given := context.separator:
         separators = ["\t" if given.lower() in ("tab", "\\t") else given]
         if len(separators[0]) != 1 or not given.isascii() or given in '"\r\n':
             raise InputError(f'"{given}" cannot separate cells. Give one character, or "tab".')
@@ -83,8 +83,8 @@ def _find_layout(text: bytes, source: Source, reading: Reading) -> _Layout | Non
     def top(separator: str) -> tuple[tuple[float, ...], str, list[list[str]], list[int], int]:
         records = Dialect(separator).records(lines, header.SAMPLE_ROWS)
         rows = [record.cells for record in records] or [[]]
-        names = rows[index := header.find_header(rows, reading)]
-        merit = header.names_any(names, reading.expect), len(names) > 1, header.fit(rows, index)
+        names = rows[index := header.find_header(rows, context)]
+        merit = header.names_any(names, context.expect), len(names) > 1, header.fit(rows, index)
         return (*merit, len(names)), separator, rows, [0, *(r.end for r in records)], index
 
     _, separator, rows, starts, index = max(map(top, separators), key=lambda found: found[0])
@@ -97,13 +97,13 @@ def _find_layout(text: bytes, source: Source, reading: Reading) -> _Layout | Non
             f"{source.name} has more than the limit of {MAX_COLUMNS:,} columns. "
             "Check its line ends and its `separator=`."
         )
-    untold = source.path == STANDARD_INPUT and reading.header and not (reading.format or given)
+    untold = source.path == STANDARD_INPUT and context.header and not (context.format or given)
     is_sentence = header.reads_as_phrase(rows[index]) and any(" " in c.strip() for c in rows[index])
-    if untold and is_sentence and not header.names_any(rows[index], reading.expect):
+    if untold and is_sentence and not header.names_any(rows[index], context.expect):
         return None
     if len(rows[index]) == 1 and not given:
         separator = "\t" if source.format == "tsv" else NO_SEPARATOR
-    names, first = header.read_header(rows, index, source.name, reading)
+    names, first = header.read_header(rows, index, source.name, context)
     bare = separator == "\t" and not lines[starts[index]].startswith(b'"')
     return _Layout(Dialect(separator, bare), names, start + sum(map(len, lines[: starts[first]])))
 

@@ -34,7 +34,7 @@ class ReadOptions:
 
 
 @dataclass(frozen=True)
-class Reading(ReadOptions):
+class ReadContext(ReadOptions):
     """The user's options, with what the caller wants of the input."""
 
     expect: Sequence[str] = ()  # Any of these marks the header; dotted ones may be nested fields.

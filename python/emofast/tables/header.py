@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from emofast.errors import InputError
 from emofast.tables.columns import distinct, fold, heads_numbers
-from emofast.tables.formats import Reading
+from emofast.tables.formats import ReadContext
 
 Row = Sequence[str]
 
@@ -39,13 +39,13 @@ def reads_as_phrase(row: Row) -> bool:
     return " " in "".join(row).strip() and all(cell[:1] in ("", " ") for cell in row[1:])
 
 
-def find_header(rows: Sequence[Row], reading: Reading) -> int:
+def find_header(rows: Sequence[Row], context: ReadContext) -> int:
     """The first row below titles alone that names an expected column, or else heads the rest."""
     filled = [index for index, row in enumerate(rows) if width(row)][:MAX_TITLE_ROWS] or [0]
-    if not reading.header:
+    if not context.header:
         return filled[0]
     for index in filled:
-        if names_any(rows[index], reading.expect) and _under_titles(rows, index, expected=True):
+        if names_any(rows[index], context.expect) and _under_titles(rows, index, expected=True):
             return index
     for index in filled:
         row, above = rows[index], rows[index - 1] if index else []
@@ -74,12 +74,12 @@ def _under_titles(rows: Sequence[Row], index: int, *, expected: bool) -> bool:
 
 
 def read_header(
-    rows: Sequence[Row], index: int, name: str, reading: Reading, *, trim: bool = True
+    rows: Sequence[Row], index: int, name: str, context: ReadContext, *, trim: bool = True
 ) -> tuple[list[str], int]:
     """The names of the columns, and the first row of data. `trim` drops unused last columns."""
     if not width(rows[index]):
         raise InputError(f"{name} is empty. It needs at least a header.")
-    if not reading.header:
+    if not context.header:
         return [f"column_{number + 1}" for number in range(len(rows[index]))], index
     used = max(map(width, rows[index:])) if trim else None
     names = [cell.strip() for cell in rows[index][:used]]
@@ -91,7 +91,7 @@ def read_header(
     titles = sum(width(row) > 0 for row in rows[:index])
     for count, place in (titles, "above the header"), (extra, "of a survey's further headers"):
         if count:
-            reading.notes.append(f"{name}: skipped {count} line{'s' * (count > 1)} {place}.")
+            context.notes.append(f"{name}: skipped {count} line{'s' * (count > 1)} {place}.")
     return distinct(names), 1 + (below[extra - 1] if extra else index)
 
 

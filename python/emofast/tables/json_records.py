@@ -15,12 +15,12 @@ import pyarrow.compute as pc
 
 from emofast.errors import InputError
 from emofast.tables import formats
-from emofast.tables.cells import split_lines, strings
+from emofast.tables.buffers import split_lines, strings
 from emofast.tables.columns import fold
-from emofast.tables.decoding import Block, text_blocks, whole_text
-from emofast.tables.formats import BadRow, Chunk, Reading
-from emofast.tables.json_values import NULL, Members, as_cells, children
+from emofast.tables.decoding import TextBlock, text_blocks, whole_text
+from emofast.tables.formats import BadRow, Chunk, ReadContext
 from emofast.tables.lines import unix_lines
+from emofast.tables.raw_json import NULL, Members, as_cells, children
 from emofast.tables.sources import Source
 
 MAX_KEYS = 2000  # Each is a column of every row.
@@ -29,19 +29,19 @@ _FEW_KEYS = 100  # Short lines with more columns, mostly empty, are read in smal
 _WRAPPERS = 3  # Search engines put their records two objects deep.
 
 
-def read_json(source: Source, reading: Reading) -> Iterator[Chunk]:
+def read_json(source: Source, context: ReadContext) -> Iterator[Chunk]:
     """Chunks whose columns are the keys that occur in them."""
-    return (_chunk(block, source, reading.only) for block in _blocks(source, reading))
+    return (_chunk(block, source, context.only) for block in _blocks(source, context))
 
 
-def outline_json(source: Source, reading: Reading, rows: int) -> Chunk:
+def outline_json(source: Source, context: ReadContext, rows: int) -> Chunk:
     """The first rows, with a column for every key: one may first appear on the last line."""
-    blocks = _blocks(source, reading)
+    blocks = _blocks(source, context)
     first = next(blocks)
     start = b"\n".join(first.text.lstrip().split(b"\n", rows)[:rows])
     sample = _chunk(first._replace(text=start), source, None)
     names = dict.fromkeys(sample.keys)
-    for block in [first] if reading.glance else chain([first], blocks):
+    for block in [first] if context.glance else chain([first], blocks):
         if not _uniform(block, dict.fromkeys(names, msgspec.Raw)):  # Most blocks add no key.
             names |= dict.fromkeys(chain.from_iterable(_objects(block, source)[0]))
             _check_keys(len(names), source)
@@ -50,9 +50,9 @@ def outline_json(source: Source, reading: Reading, rows: int) -> Chunk:
     return replace(sample, table=pa.Table.from_arrays(columns, names=list(names)))
 
 
-def holds_lines(source: Source, reading: Reading) -> bool:
+def holds_lines(source: Source, context: ReadContext) -> bool:
     """Whether a ``.json`` file is empty, or has a whole object on the first of several lines."""
-    blocks = text_blocks(source, reading, MAX_DOCUMENT_BYTES)
+    blocks = text_blocks(source, context, MAX_DOCUMENT_BYTES)
     first, _, rest = unix_lines(next(blocks).text).lstrip().partition(b"\n")
     with suppress(ValueError):
         more = rest.strip() or any(block.text.strip() for block in blocks)
@@ -60,16 +60,16 @@ def holds_lines(source: Source, reading: Reading) -> bool:
     return False
 
 
-def _blocks(source: Source, reading: Reading) -> Iterator[Block]:
+def _blocks(source: Source, context: ReadContext) -> Iterator[TextBlock]:
     if source.format == "jsonl":
-        yield from text_blocks(source, reading, cut=1 + len(reading.only or ()) // _FEW_KEYS)
+        yield from text_blocks(source, context, cut=1 + len(context.only or ()) // _FEW_KEYS)
         return
-    text = whole_text(source, reading, MAX_DOCUMENT_BYTES)
-    records = _records(text, source, reading)
+    text = whole_text(source, context, MAX_DOCUMENT_BYTES)
+    records = _records(text, source, context)
     step = max(len(records) * formats.BLOCK_BYTES // len(text), 1)
     for start in range(0, max(len(records), 1), step):
         lines = map(_on_one_line, map(bytes, records[start : start + step]))
-        yield Block(b"\n".join(lines), start + 1, min((start + step) / max(len(records), 1), 1))
+        yield TextBlock(b"\n".join(lines), start + 1, min((start + step) / max(len(records), 1), 1))
 
 
 def _on_one_line(record: bytes) -> bytes:
@@ -80,10 +80,10 @@ def _on_one_line(record: bytes) -> bytes:
     return b" ".join(record.splitlines())
 
 
-def _records(text: bytearray, source: Source, reading: Reading) -> Sequence[Any]:
+def _records(text: bytearray, source: Source, context: ReadContext) -> Sequence[Any]:
     """A document's array, or the one array of objects inside it, or else itself."""
     top = children(text)
-    expected = {fold(part) for name in reading.expect for part in (name, name.split(".")[0])}
+    expected = {fold(part) for name in context.expect for part in (name, name.split(".")[0])}
     if isinstance(top, list):
         return top
     if not top or any(fold(k) in expected and memoryview(top[k])[0] != ord("[") for k in top):
@@ -98,7 +98,7 @@ def _records(text: bytearray, source: Source, reading: Reading) -> Sequence[Any]
     own = [k for k, v in top.items() if re.match(rb'"[^"]* ' if filled else b'"', bytes(v)[:99])]
     if len(paths := paths + ([] if named else own)) > 1:
         raise InputError(f"{source.name} may have its texts in {' or '.join(paths)}. Give `text=`.")
-    reading.notes.append(f'{source.name}: only the records in "{paths[0]}" were read.')
+    context.notes.append(f'{source.name}: only the records in "{paths[0]}" were read.')
     return arrays[paths[0]]
 
 
@@ -111,7 +111,7 @@ def _arrays(members: Members, depth: int) -> Iterator[tuple[str, list[msgspec.Ra
             yield from ((f"{key}.{path}", found) for path, found in _arrays(inner, depth - 1))
 
 
-def _chunk(block: Block, source: Source, only: Sequence[str] | None) -> Chunk:
+def _chunk(block: TextBlock, source: Source, only: Sequence[str] | None) -> Chunk:
     needed = {fold(part) for name in only or () for part in (name, name.partition(".")[0])}
     kinds: dict[str, Any] = {}
     with suppress(ValueError, AttributeError):  # Most lines are shaped like the first.
@@ -140,7 +140,7 @@ def _chunk(block: Block, source: Source, only: Sequence[str] | None) -> Chunk:
     return Chunk(table.remove_column(0), block.progress, bad_rows, records, list(kinds), nested)
 
 
-def _uniform(block: Block, kinds: dict[str, Any]) -> list[Any]:
+def _uniform(block: TextBlock, kinds: dict[str, Any]) -> list[Any]:
     """The objects, quickly, if they have no other keys and no other types; else none."""
     names = {f"_{index}": key for index, key in enumerate(kinds)}
     shape = [(n, kinds[k], NULL if kinds[k] is msgspec.Raw else None) for n, k in names.items()]
@@ -150,7 +150,7 @@ def _uniform(block: Block, kinds: dict[str, Any]) -> list[Any]:
     return []
 
 
-def _objects(block: Block, source: Source) -> tuple[list[Members], pa.Array, list[BadRow]]:
+def _objects(block: TextBlock, source: Source) -> tuple[list[Members], pa.Array, list[BadRow]]:
     """Each line's members, the lines themselves, and those that are no object."""
     rows, lines, bad_rows = [], [], []
     for number, line in enumerate(map(bytes.strip, block.text.splitlines()), block.line):

@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from emofast.errors import InputError
 from emofast.tables import formats
-from emofast.tables.cells import split_lines, text_table
-from emofast.tables.decoding import Block, text_blocks, whole_text
-from emofast.tables.formats import Chunk, Reading
+from emofast.tables.buffers import split_lines, text_table
+from emofast.tables.decoding import TextBlock, text_blocks, whole_text
+from emofast.tables.formats import Chunk, ReadContext
 from emofast.tables.sources import Source
 
 # WebVTT's notes and styles, and the name above a cue's times, which pysubs2 takes for text.
@@ -25,12 +25,12 @@ def unix_lines(text: bytes) -> bytes:
     return re.sub(rb"\r\r?\n", b"\n", text) if b"\n" in text else text.replace(b"\r", b"\n")
 
 
-def read_lines(source: Source, reading: Reading) -> Iterator[Chunk]:
+def read_lines(source: Source, context: ReadContext) -> Iterator[Chunk]:
     """A column ``text``, with every line, empty or not."""
-    return line_chunks(text_blocks(source, reading), source.name)
+    return line_chunks(text_blocks(source, context), source.name)
 
 
-def line_chunks(blocks: Iterator[Block], name: str) -> Iterator[Chunk]:
+def line_chunks(blocks: Iterator[TextBlock], name: str) -> Iterator[Chunk]:
     """As `read_lines`, for a file that is open."""
     for text, line, progress in blocks:
         if line == 1 and text.count(b"\0", 0, 64) > max(min(len(text), 64) // 3, 1):
@@ -39,11 +39,11 @@ def line_chunks(blocks: Iterator[Block], name: str) -> Iterator[Chunk]:
         yield Chunk(table, progress, is_lines=True)
 
 
-def read_documents(source: Source, reading: Reading) -> Iterator[Chunk]:
+def read_documents(source: Source, context: ReadContext) -> Iterator[Chunk]:
     """The columns ``file`` and ``text``, with a row for each file."""
     rows, size = [], 0
     for count, document in enumerate(source.documents, 1):
-        text = whole_text(document, reading).decode()
+        text = whole_text(document, context).decode()
         rows.append((document.relative.as_posix(), text))
         size += len(text)
         if size >= formats.BLOCK_BYTES or count == len(source.documents):
@@ -51,11 +51,11 @@ def read_documents(source: Source, reading: Reading) -> Iterator[Chunk]:
             rows, size = [], 0
 
 
-def read_subtitles(source: Source, reading: Reading) -> Iterator[Chunk]:
+def read_subtitles(source: Source, context: ReadContext) -> Iterator[Chunk]:
     """The columns ``begins`` and ``ends``, in seconds, and ``text``, with a row for each cue."""
     import pysubs2
 
-    text = unix_lines(bytes(whole_text(source, reading))).decode()
+    text = unix_lines(bytes(whole_text(source, context))).decode()
     # pysubs2 takes a number at the end of a cue for that of the next, so each needs one.
     if source.format == "vtt":
         text = re.sub(r"(?m)^(?=.*-->)", "\n0\n", _NO_CUE.sub("", text))

@@ -1,170 +1,20 @@
-"""Reading any input: in chunks under one schema, or whole."""
+"""Reading a whole input: as a table, as text, or as rows of cells."""
 
-import os
-import zipfile
-import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
-from itertools import chain
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
-from emofast.errors import InputError
-from emofast.tables import columnar, delimited, header, json_records, lines, sheets
-from emofast.tables.cells import as_text, scalar
-from emofast.tables.columns import distinct
-from emofast.tables.decoding import on_disk, whole_text
+from emofast.tables import delimited, header, lines, sheets
+from emofast.tables.decoding import whole_text
 from emofast.tables.dialects import Dialect
-from emofast.tables.fields import with_fields
-from emofast.tables.formats import DOCUMENTS, WORKBOOKS, Chunk, Reading, ReadOptions, split_format
+from emofast.tables.formats import WORKBOOKS, ReadContext, ReadOptions, split_format
 from emofast.tables.locations import Location, PathLike
-from emofast.tables.rendering import json_objects
-from emofast.tables.schemas import conform, spelled_as, unite
+from emofast.tables.scanning import blaming, open_scan
 from emofast.tables.sources import Inputs, Source, find_sources
+from emofast.tables.stringify import as_text
 
-_READERS: dict[str, Callable[[Source, Reading], Iterator[Chunk]]] = {
-    **dict.fromkeys(["csv", "tsv"], delimited.read_delimited),
-    **dict.fromkeys(["json", "jsonl"], json_records.read_json),
-    **dict.fromkeys(["srt", "vtt"], lines.read_subtitles),
-    **dict.fromkeys(WORKBOOKS, sheets.read_sheet),
-    "txt": lines.read_lines,
-    "parquet": columnar.read_parquet,
-    "arrow": columnar.read_arrow,
-    DOCUMENTS: lines.read_documents,
-}
 _AS_FOUND = ReadOptions()
-_SAMPLE_ROWS = 1000
-
-
-@dataclass(frozen=True)
-class Survey:
-    """A first look at some sources, which fixes their columns before any row is passed on."""
-
-    sources: list[Source]
-    schemas: list[pa.Schema]  # one for each source
-    sample: pa.Table  # the first rows, with the columns of all sources
-    derived: frozenset[str]  # the columns that repeat a field of another
-    reading: Reading
-    _begun: dict[int, Iterator[Chunk]]
-
-    @property
-    def name(self) -> str:
-        """What messages call the whole input."""
-        return self.sources[0].name if len(self.sources) == 1 else "The input"
-
-    def chunks(self, index: int, only: Sequence[str] | None = None) -> Iterator[Chunk]:
-        """The chunks of one source, with the columns that it has, or at least with `only`."""
-        begun = self._begun.pop(index, None)
-        return begun or _read_chunks(self.sources[index], replace(self.reading, only=only))
-
-    def tables(
-        self, indices: Iterable[int] | None = None, text: str = "", only: Sequence[str] = ()
-    ) -> Iterator[pa.Table]:
-        """Every row of all sources or of some. A bad row, or a nested `text`, is an error."""
-        schema = (self.sample.select(only) if only else self.sample).schema
-        for index in range(len(self.sources)) if indices is None else indices:
-            for chunk in self.chunks(index, only or None):
-                if chunk.bad_rows:
-                    raise InputError(f"{chunk.bad_rows[0]} Correct or delete that row.")
-                if text:
-                    check_flat(chunk, text)
-                yield conform(chunk.table, schema)
-            self.sources[index].check_unchanged()
-
-    def texts(self, column: str, indices: Iterable[int] | None = None) -> Iterator[pa.Array]:
-        """One column of `tables`, as strings."""
-        return (as_text(table[column]) for table in self.tables(indices, column, [column]))
-
-
-def check_flat(chunk: Chunk, text: str) -> None:
-    """Refuse objects and lists in the column of texts."""
-    names = spelled_as(chunk.table.column_names, [text])
-    field = chunk.table.field(names.index(text)) if text in names else None
-    if field and (field.name in chunk.nested or pa.types.is_nested(field.type)):
-        raise InputError(
-            f'The column "{text}" holds objects or lists, which are no texts. Choose another '
-            f"with `text=`, or a field inside it, as in {text}.text."
-        )
-
-
-@contextmanager
-def survey(
-    sources: Iterable[Source], options: ReadOptions, expect: Sequence[str], **reading_fields: Any
-) -> Iterator[Survey]:
-    """Find the columns of some sources, and hold open those that must not be read twice."""
-    reading = Reading(**vars(options), expect=expect, **reading_fields)
-    with ExitStack() as stack:
-        kept, schemas, samples, begun = [], [], list[pa.Table](), dict[int, Iterator[Chunk]]()
-        derived = frozenset[str]()
-        for index, source in enumerate(sources):
-            if source.format in ("json", "jsonl"):
-                with blaming(source):
-                    source = on_disk(source, stack) if source.is_pipe else source
-                    if source.format == "json" and json_records.holds_lines(source, reading):
-                        source = replace(source, format="jsonl")
-                    first = json_records.outline_json(source, reading, _SAMPLE_ROWS)
-                first = _completed(first, source, reading)
-            else:
-                first = next(chunks := _read_chunks(source, reading))
-                if index == 0 or source.is_pipe:
-                    begun[index] = chain([first], chunks)
-            if first.bad_rows and not first.table.column_names:
-                raise InputError(f"{first.bad_rows[0]} Check the file, or give `format=`.")
-            if sum(map(len, samples)) < _SAMPLE_ROWS:
-                samples.append(first.table.slice(0, _SAMPLE_ROWS))
-            kept.append(source)
-            schemas.append(first.table.schema)
-            derived |= first.derived
-        schema = unite(schemas)
-        if not schema.names:  # JSON without a record
-            schema = pa.schema([(name, pa.string()) for name in reading.expect[:1]])
-        table = pa.concat_tables(conform(table, schema) for table in samples)
-        yield Survey(kept, schemas, table, derived, reading, begun)
-
-
-def _read_chunks(source: Source, reading: Reading) -> Iterator[Chunk]:
-    format = "csv" if source.format == "txt" and reading.separator else source.format
-    with blaming(source):
-        for chunk in _READERS[format](source, reading):
-            yield _completed(chunk, source, reading)
-
-
-def _completed(chunk: Chunk, source: Source, reading: Reading) -> Chunk:
-    """With distinct names, and with its Hive keys and the expected fields as further columns."""
-    table, records = chunk.table, chunk.records
-    table = table.rename_columns(distinct(table.column_names))
-    if metadata := chunk.table.schema.metadata:
-        table = table.replace_schema_metadata(metadata)
-    for key, value in source.partitions.items():
-        if key not in table.column_names:
-            table = table.append_column(key, pa.repeat(scalar(value), len(table)))
-            records = records and json_objects(table.select([key]), records)
-    return with_fields(replace(chunk, table=table, records=records), reading.expect)
-
-
-@contextmanager
-def blaming(source: Source) -> Iterator[None]:
-    """Turn whatever a library finds wrong with a file into a message that names the file."""
-    damage = OSError, ValueError, EOFError, SyntaxError, RuntimeError, zlib.error
-    try:
-        yield
-    except (InputError, MemoryError):
-        raise
-    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
-        raise InputError(
-            f"{source.name} cannot be read: {os.strerror(error.errno or 0)}. Check the path."
-        ) from error
-    except (*damage, zipfile.BadZipFile, pa.ArrowException) as error:
-        # The machine's fault or the network's, such as a full disk.
-        if getattr(error, "errno", None) or "AWS Error" in str(error):
-            raise
-        raise InputError(
-            f"{source.name} is cut off, damaged, or not {source.format} "
-            f"({' '.join(str(error).split())[:120]}). Get it again, or give its `format=`."
-        ) from error
 
 
 def read_table(
@@ -180,8 +30,10 @@ def read_table(
     the header under a title, or is a nested field. `notes` gets what was skipped or assumed.
     """
     notes = [] if notes is None else notes
-    with survey(find_sources(inputs, options.format, notes), options, expect, notes=notes) as found:
-        table = pa.concat_tables(found.tables())
+    with open_scan(
+        find_sources(inputs, options.format, notes), options, expect, notes=notes
+    ) as scan:
+        table = pa.concat_tables(scan.tables())
     notes[:] = dict.fromkeys(notes)
     return table
 
@@ -189,7 +41,9 @@ def read_table(
 def read_text(path: PathLike) -> str:
     """The text of a file, decompressed and decoded, with ``\\n`` for every line end."""
     with blaming(source := Source(Location(Path(path)), str(path), "txt")):
-        return lines.unix_lines(bytes(whole_text(source, Reading()))).decode().replace("\r", "\n")
+        return (
+            lines.unix_lines(bytes(whole_text(source, ReadContext()))).decode().replace("\r", "\n")
+        )
 
 
 def read_rows(path: PathLike) -> list[tuple[int, list[str]]]:
@@ -201,7 +55,7 @@ def read_rows(path: PathLike) -> list[tuple[int, list[str]]]:
     format = split_format(Path(path).name)[0] or "txt"
     if format in WORKBOOKS:
         with blaming(source := find_sources(path)[0]):
-            rows = list(enumerate(sheets.text_rows(sheets.open_sheet(source, Reading())), 1))
+            rows = list(enumerate(sheets.text_rows(sheets.open_sheet(source, ReadContext())), 1))
     elif format in ("csv", "tsv", "txt") and Path(path).suffix != ".zip":
         separators, start = delimited.candidate_separators(text := read_text(path).encode(), format)
         all_lines = text[start:].splitlines(keepends=True)

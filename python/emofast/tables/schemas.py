@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 import pyarrow as pa
 
 from emofast.errors import InputError
-from emofast.tables.cells import as_text
 from emofast.tables.columns import fold
+from emofast.tables.stringify import as_text
 
 
 def unite(schemas: Iterable[pa.Schema]) -> pa.Schema:

@@ -15,10 +15,11 @@ import pyarrow as pa
 
 from emofast.errors import InputError
 from emofast.tables import header
-from emofast.tables.cells import as_text, spell_duration, strings
+from emofast.tables.buffers import strings
 from emofast.tables.decoding import on_disk
-from emofast.tables.formats import BLOCK_BYTES, Chunk, Reading
+from emofast.tables.formats import BLOCK_BYTES, Chunk, ReadContext
 from emofast.tables.sources import Source
+from emofast.tables.stringify import as_text, spell_duration
 
 Rows = Callable[[], Iterable[list[Any]]]
 
@@ -41,12 +42,12 @@ _TYPE_OF: dict[frozenset[type], pa.DataType] = {
 }
 
 
-def read_sheet(source: Source, reading: Reading) -> Iterator[Chunk]:
+def read_sheet(source: Source, context: ReadContext) -> Iterator[Chunk]:
     """The rows below the header. A column of numbers or of dates alone keeps that type."""
-    rows = open_sheet(source, reading)
+    rows = open_sheet(source, context)
     top = text_rows(rows, header.SAMPLE_ROWS) or [[]]
-    index = header.find_header(top, reading)
-    names, start = header.read_header(top, index, source.name, reading, trim=False)
+    index = header.find_header(top, context)
+    names, start = header.read_header(top, index, source.name, context, trim=False)
     kinds, height = [set[type]() for _ in names], 0
     for row in islice(rows(), start, None):
         height += 1
@@ -61,7 +62,7 @@ def read_sheet(source: Source, reading: Reading) -> Iterator[Chunk]:
         yield Chunk(pa.Table.from_arrays(columns, names=names), (done + len(block)) / (height or 1))
 
 
-def open_sheet(source: Source, reading: Reading) -> Rows:
+def open_sheet(source: Source, context: ReadContext) -> Rows:
     """The sheet that is wanted, else the first with an expected column, else the first in use."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -72,7 +73,7 @@ def open_sheet(source: Source, reading: Reading) -> Rows:
         try:
             book = CalamineWorkbook.from_filelike(file)
             names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            if wanted := reading.sheet:
+            if wanted := context.sheet:
                 names = [name for name in book.sheet_names if name.casefold() == wanted.casefold()]
             sheets = {n: _odd_rows(file, n) if is_odd else _plain_rows(book, n) for n in names}
         except CalamineError as error:
@@ -84,9 +85,9 @@ def open_sheet(source: Source, reading: Reading) -> Rows:
         )
     tops = {name: text_rows(rows, header.MAX_TITLE_ROWS) for name, rows in sheets.items()}
     filled = [name for name in tops if tops[name]] or names
-    best = max(filled, key=lambda name: header.names_any([*chain(*tops[name])], reading.expect))
+    best = max(filled, key=lambda name: header.names_any([*chain(*tops[name])], context.expect))
     note = f'{source.name}: only the sheet "{best}" was read; `sheet=` names another.'
-    reading.notes.extend([note] * (len(filled) > 1))
+    context.notes.extend([note] * (len(filled) > 1))
     return sheets[best]
 
 

@@ -9,11 +9,13 @@ from typing import IO
 import pyarrow as pa
 
 from emofast.errors import InputError
-from emofast.tables import columnar, rendering, sheets
+from emofast.tables import columnar, sheets
 from emofast.tables.atomic import atomic_path
-from emofast.tables.cells import offsets_and_bytes, text_table
+from emofast.tables.buffers import offsets_and_bytes, text_table
+from emofast.tables.delimited_lines import delimited_lines
 from emofast.tables.formats import choose_format
 from emofast.tables.locations import PathLike
+from emofast.tables.stringify import json_objects
 
 WRITTEN_AS = {"xls": "xlsx", "ods": "xlsx", "srt": "csv", "vtt": "csv"}  # These are only read.
 _ROWS_AT_ONCE = 1 << 16
@@ -52,9 +54,9 @@ class Writer:
     def lines(self, table: pa.Table, records: pa.Array | None = None) -> tuple[pa.Buffer, int]:
         """Rows of a text file, and the number of cells guarded. JSON extends any `records`."""
         if self.is_json:
-            lines, guarded = rendering.json_objects(table, records, "\n"), 0
+            lines, guarded = json_objects(table, records, "\n"), 0
         else:
-            lines, guarded = rendering.delimited_lines(table, self.format, verbatim=self.verbatim)
+            lines, guarded = delimited_lines(table, self.format, verbatim=self.verbatim)
         data = pa.py_buffer(offsets_and_bytes(lines)[1].data)
         if self.compression:  # gzip members and zstd frames may follow each other in one file.
             data = pa.Codec(self.compression, 3).compress(data)
@@ -64,7 +66,7 @@ class Writer:
         """What `write` takes: the table, or for a JSON array a column of its items."""
         if self.format != "json":
             return table
-        items = rendering.json_objects(table, records, ",\n")
+        items = json_objects(table, records, ",\n")
         return pa.Table.from_arrays([items], names=["items"])
 
     def write(self, tables: Iterable[pa.Table], schema: pa.Schema, file: IO[bytes]) -> None:

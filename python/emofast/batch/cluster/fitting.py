@@ -10,12 +10,12 @@ from pathlib import Path
 import pyarrow as pa
 from distributed import Client
 
-from emofast.batch.cluster.cutting import gather, portable, row_groups, spans
+from emofast.batch.cluster.row_groups import portable, row_groups, runs_within, spans
 from emofast.batch.cluster.shards import ClusterShards
 from emofast.batch.cluster.tasks import Parcel, check_shared, map_at, send, workers_of
 from emofast.batch.text_column import text_column
 from emofast.tables.formats import WORKBOOKS, split_format
-from emofast.tables.reading import Survey
+from emofast.tables.scanning import Scan
 from emofast.tables.sources import Source, find_sources
 from emofast.tables.writing import write_table
 
@@ -27,25 +27,25 @@ _PACKING = 4  # how many times its size a compressed file is taken to hold
 
 @contextmanager
 def read_shards(
-    client: Client, found: Survey, text: str | None, folder: Path
+    client: Client, scan: Scan, text: str | None, folder: Path
 ) -> Iterator[ClusterShards]:
     """The text column, read by the workers.
 
     What they cannot enter in the middle, such as a pipe or a large CSV file, is first copied here
     to small files below `folder`.
     """
-    column = text_column(found, text)
+    column = text_column(scan, text)
     with tempfile.TemporaryDirectory(prefix=".emofast-", dir=folder.resolve()) as scratch:
         copies = (Path(scratch, f"{number}.arrow") for number in count())
         pieces: list[tuple[Source, float]] = []
-        for index, source in enumerate(found.sources):
-            pieces += _cut(source) or _copy(found.texts(column, [index]), column, copies)
+        for index, source in enumerate(scan.sources):
+            pieces += _cut(source) or _copy(scan.texts(column, [index]), column, copies)
         if any(Path(scratch).iterdir()):
             check_shared(
                 client, Path(scratch), "Put `output=` where they do, or give Parquet files."
             )
 
-        shards = [portable(found, sources) for sources, _ in gather(pieces, SHARD_WEIGHT)]
+        shards = [portable(scan, sources) for sources, _ in runs_within(pieces, SHARD_WEIGHT)]
         workers = workers_of(client)
         homes = [workers[index * len(workers) // len(shards)] for index in range(len(shards))]
         parcels = [send(client, shards, column)] * len(shards)
@@ -73,7 +73,7 @@ def _copy(
     batches: Iterable[pa.Array], column: str, paths: Iterator[Path]
 ) -> Iterator[tuple[Source, float]]:
     weighed = ((batch, batch.nbytes + _ROW_WEIGHT * len(batch)) for batch in batches)
-    for (run, weight), path in zip(gather(weighed, SHARD_WEIGHT), paths, strict=False):
+    for (run, weight), path in zip(runs_within(weighed, SHARD_WEIGHT), paths, strict=False):
         write_table(pa.table({column: pa.chunked_array(run)}), path)
         yield find_sources(path)[0], weight
 

@@ -9,31 +9,31 @@ from pathlib import Path
 import pyarrow as pa
 from distributed import Client
 
-from emofast.batch.cluster.cutting import portable
+from emofast.batch.cluster.row_groups import portable
 from emofast.batch.cluster.tasks import Parcel, check_shared, map_at, send, workers_of
-from emofast.batch.jobs import Job, Part, Piece, Position
+from emofast.batch.jobs import Job, Piece, Position, ScoredPart
+from emofast.batch.object_stores import scratch_file
 from emofast.batch.planning import Target
 from emofast.batch.request import Request
-from emofast.batch.stores import scratch_file
 from emofast.batch.streams import PIECE_ROWS, read_pieces, write_parts
-from emofast.tables.reading import Survey
+from emofast.tables.scanning import Scan
 
 
-def remote_job(client: Client, job: Job) -> Callable[[Piece], Part]:
+def remote_job(client: Client, job: Job) -> Callable[[Piece], ScoredPart]:
     """The job as a function that has a worker do it, and waits."""
     parcel, homes = send(client, job), cycle(workers_of(client))
 
-    def score(piece: Piece) -> Part:
+    def score(piece: Piece) -> ScoredPart:
         [task] = map_at(client, [next(homes)], _score, [parcel], [without_parents(piece)])
-        part: Part = task.result()
+        part: ScoredPart = task.result()
         return part
 
     return score
 
 
 def write_targets(
-    client: Client, request: Request, found: Survey, targets: list[Target], folder: Path
-) -> Iterator[tuple[Path | None, list[Part]]]:
+    client: Client, request: Request, scan: Scan, targets: list[Target], folder: Path
+) -> Iterator[tuple[Path | None, list[ScoredPart]]]:
     """Have the workers read, score and write each target, into `folder` or an object store.
 
     Yields, in order, the file in `folder` if there is one, and the parts without their rows.
@@ -42,9 +42,7 @@ def write_targets(
         check_shared(
             client, folder, "Give `output=` a shared folder, an object store, or one file."
         )
-    parcels = [send(client, request, portable(found, found.sources), targets, folder)] * len(
-        targets
-    )
+    parcels = [send(client, request, portable(scan, scan.sources), targets, folder)] * len(targets)
     homes = list(islice(cycle(workers_of(client)), len(targets)))
     waiting = map_at(client, homes, _write, parcels, range(len(targets)))[::-1]
     while waiting:
@@ -68,27 +66,27 @@ def _copy(column: pa.Array) -> pa.Array:
     return pa.concat_arrays([column])
 
 
-def _score(parcel: Parcel, piece: Piece) -> Part:
+def _score(parcel: Parcel, piece: Piece) -> ScoredPart:
     job: Job = parcel.contents[0]
     return job(piece)
 
 
-def _write(parcel: Parcel, index: int) -> tuple[Path | None, list[Part]]:
-    request, found, targets, folder = parcel.contents
-    target, records = targets[index], list[Part]()
-    pieces = read_pieces(found, target, Position(), request)
+def _write(parcel: Parcel, index: int) -> tuple[Path | None, list[ScoredPart]]:
+    request, scan, targets, folder = parcel.contents
+    target, records = targets[index], list[ScoredPart]()
+    pieces = read_pieces(scan, target, Position(), request)
 
     def write(path: Path) -> None:
         with path.open("wb") as file:
             write_parts(map(target.job, pieces), target, file, record)
 
-    def record(part: Part) -> None:
+    def record(part: ScoredPart) -> None:
         records.append(replace(part, table=pa.table({}), lines=None))
 
     if (destination := request.destination(target.path)).store:
         with scratch_file(destination) as draft:
             write(draft)
-            found.sources[target.sources.start].check_unchanged()
+            scan.sources[target.sources.start].check_unchanged()
         return None, records
     # A name for each attempt, since one that Dask gave up for lost may still be writing.
     write(draft := folder / f"{uuid.uuid4().hex}.draft")

@@ -1,25 +1,69 @@
-"""Tables as lines of CSV, TSV or JSON, a column at a time."""
+"""Values of any Arrow type as strings: plain text, or JSON."""
 
+import base64
+import datetime as dt
 import json
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from emofast.tables.cells import (
-    as_text,
+from emofast.tables.buffers import (
     integers,
+    is_utf8,
+    joined,
     offsets_and_bytes,
-    packed,
-    rows_with,
     scalar,
     strings,
 )
-from emofast.tables.guard import find_formulas
 
 SPELLED = {b"emofast": b"spelled"}  # marks a column that is some cells' text, with their labels
 _NOTHING, _QUOTE, _NULL = map(scalar, ["", '"', "null"])
 _ESCAPED_IN_JSON = ["\\", '"', *map(chr, range(32))]  # the backslash first, as the others add it
+_DIGITS_OF = {"s": 0, "ms": 3, "us": 6, "ns": 9}
+
+
+def is_text(kind: pa.DataType) -> bool:
+    """Whether a type holds strings, in any of Arrow's layouts."""
+    if pa.types.is_dictionary(kind):
+        kind = kind.value_type
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Any column as one array of strings: nested values as JSON, non-UTF-8 in Base64."""
+    kind = column.type
+    if isinstance(column, pa.ChunkedArray):
+        chunks = [as_text(chunk) for chunk in column.chunks] or [strings([])]
+        return chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
+    if pa.types.is_dictionary(kind):
+        return as_text(column.dictionary).take(column.indices)
+    if pa.types.is_run_end_encoded(kind):
+        return as_text(pc.run_end_decode(column))
+    if pa.types.is_nested(kind):
+        return json_values(column)
+    if pa.types.is_duration(kind):
+        ticks = column.view(pa.int64()).to_pylist()
+        return strings([None if n is None else spell_duration(n, kind.unit) for n in ticks])
+    if not isinstance(kind, pa.BaseExtensionType):
+        with suppress(pa.ArrowNotImplementedError, pa.ArrowInvalid):
+            return column.cast(pa.string())
+    return strings([None if value is None else _spell(value) for value in column.to_pylist()])
+
+
+def spell_duration(ticks: int, unit: str) -> str:
+    """As hours, minutes and seconds, after any sign and days."""
+    seconds, rest = divmod(abs(ticks), 10 ** (digits := _DIGITS_OF[unit]))
+    days, seconds = divmod(seconds, 86_400)
+    whole = f"{days} day{'s' * (days > 1)}, " * (days > 0) + str(dt.timedelta(seconds=seconds))
+    return f"{'-' * (ticks < 0)}{whole}" + (f".{rest:0{digits}}" if rest else "")
+
+
+def _spell(value: object) -> str:
+    if not isinstance(value, bytes):
+        return str(value)
+    return (value if is_utf8(value) else base64.b64encode(value)).decode()
 
 
 def label_of(name: str, format: str) -> str:
@@ -27,37 +71,6 @@ def label_of(name: str, format: str) -> str:
     if format.startswith("json"):
         return f", {json.dumps(name, ensure_ascii=False)}: "
     return "," if format == "csv" else "\t"
-
-
-def joined(*pieces: pa.Array | pa.Scalar) -> pa.Array:
-    """Each row's pieces, end to end."""
-    return as_text(pc.binary_join_element_wise(*pieces, _NOTHING))
-
-
-def delimited_lines(table: pa.Table, format: str, *, verbatim: bool) -> tuple[pa.Array, int]:
-    """The rows, with quotes only where they are needed, and the number of cells guarded."""
-    pieces, guarded = [], 0
-    for index, (field, column) in enumerate(zip(table.schema, table.columns, strict=True)):
-        cells = pc.fill_null(as_text(column), _NOTHING)  # Arrow may keep bytes under a null.
-        label = label_of("", format) if index else ""
-        if field.metadata == SPELLED or _is_number(field.type):
-            pieces += [cells] if field.metadata == SPELLED else [scalar(label), cells]
-            continue
-        # Spreadsheets also split at ";" and tabs, and the piece after one could be a formula.
-        quoted = rows_with(cells, b'",;' if format == "csv" else b'"', below=ord("\r") + 1)
-        formulas = np.zeros_like(quoted) if verbatim else find_formulas(cells)
-        guarded += int(formulas.sum())
-        openings = strings([label + mark for mark in ("", '"', "'", "\"'")])
-        pieces.append(openings.take(integers(quoted + 2 * formulas)))
-        closings = strings(["", '"']).take(integers(quoted))
-        pieces += [_with_doubled_quotes(cells), closings] if quoted.any() else [cells]
-    return joined(*pieces, scalar("\n")), guarded
-
-
-def _with_doubled_quotes(cells: pa.Array) -> pa.Array:
-    offsets, data = offsets_and_bytes(cells)
-    before = np.flatnonzero(data == ord('"')).searchsorted(offsets)
-    return packed(offsets + before, data.tobytes().replace(b'"', b'""')) if before[-1] else cells
 
 
 def json_objects(table: pa.Table, records: pa.Array | None = None, end: str = "") -> pa.Array:
@@ -97,7 +110,7 @@ def json_values(column: pa.Array) -> pa.Array:
     cells = as_text(column)
     if types.is_floating(kind):  # JSON has no NaN and no infinity.
         return pc.if_else(pc.is_finite(column.cast(pa.float64())), cells, _NULL)
-    if _is_number(kind) or types.is_boolean(kind):
+    if is_number(kind) or types.is_boolean(kind):
         return cells
     data = offsets_and_bytes(cells)[1].tobytes()
     for character in _ESCAPED_IN_JSON:
@@ -113,5 +126,6 @@ def _json_arrays(lists: pa.Array, items: pa.Array) -> pa.Array:
     return pc.if_else(lists.is_valid(), joined(scalar("["), members, scalar("]")), scalar(None))
 
 
-def _is_number(kind: pa.DataType) -> bool:
+def is_number(kind: pa.DataType) -> bool:
+    """Whether a type's values are written without quotes."""
     return str(kind).startswith(("int", "uint", "halffloat", "float", "double", "decimal"))

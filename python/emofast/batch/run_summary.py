@@ -12,7 +12,7 @@ MAX_NOTES = 20
 
 
 @dataclass(frozen=True)
-class Tally:
+class LabelCounts:
     """Counts over some scored rows. Tallies add.
 
     Attributes
@@ -34,12 +34,12 @@ class Tally:
         """The part of all rows, from 0 to 1, that has this label."""
         return self.emotions[emotion] / max(self.rows, 1)
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(self.rows + other.rows, self.emotions + other.emotions)
+    def __add__(self, other: "LabelCounts") -> "LabelCounts":
+        return LabelCounts(self.rows + other.rows, self.emotions + other.emotions)
 
 
 @dataclass(frozen=True)
-class Summary:
+class RunSummary:
     """The outcome of a run, or of a part of one. Summaries add.
 
     Attributes
@@ -48,7 +48,7 @@ class Summary:
         The model's checksum.
     emotions : tuple of str
         The labels that the model can give, in its order.
-    total : Tally
+    total : LabelCounts
     resumed_rows, rejected_rows, guarded_cells : int
         Rows taken over from a broken run, rows set aside, and cells kept from being formulas.
     notes : tuple of str
@@ -59,14 +59,14 @@ class Summary:
 
     model: str
     emotions: tuple[str, ...]
-    total: Tally = field(default_factory=Tally)
+    total: LabelCounts = field(default_factory=LabelCounts)
     resumed_rows: int = 0
     rejected_rows: int = 0
     guarded_cells: int = 0
     notes: tuple[str, ...] = ()
     text: str | None = None
 
-    def __add__(self, other: "Summary") -> "Summary":
+    def __add__(self, other: "RunSummary") -> "RunSummary":
         return replace(
             self,
             total=self.total + other.total,
@@ -95,19 +95,19 @@ class Summary:
         return vars(self) | {"total": vars(self.total)}
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any]) -> "Summary":
+    def from_state(cls, state: Mapping[str, Any]) -> "RunSummary":
         """The inverse of `to_state`."""
         rebuilt = {
             "emotions": tuple(state["emotions"]),
             "notes": tuple(state["notes"]),
-            "total": Tally(state["total"]["rows"], Counter(state["total"]["emotions"])),
+            "total": LabelCounts(state["total"]["rows"], Counter(state["total"]["emotions"])),
         }
         return cls(**{**state, **rebuilt})
 
 
-def tally(scores: pa.Table) -> Tally:
+def count_labels(scores: pa.Table) -> LabelCounts:
     """Count the labels in a table from `emofast.score`."""
     labels, counts = pc.value_counts(scores["emotion"].drop_null()).flatten()
-    return Tally(
+    return LabelCounts(
         len(scores), Counter(dict(zip(labels.to_pylist(), counts.to_pylist(), strict=True)))
     )

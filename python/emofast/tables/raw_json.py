@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
-from emofast.tables.cells import first_bytes, split_lines, strings
+from emofast.tables.buffers import first_bytes, split_lines, strings
 
 NULL = msgspec.Raw(b"null")
 Members = dict[str, msgspec.Raw]

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from emofast.errors import InputError
 from emofast.tables import formats
-from emofast.tables.cells import text_table
+from emofast.tables.buffers import text_table
 from emofast.tables.formats import Chunk
 
 _WRAP_WIDTHS = range(40, 133)  # from a narrow column to a line printer

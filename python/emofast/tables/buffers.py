@@ -1,13 +1,10 @@
-"""Columns as text, and the bytes behind them.
+"""Making Arrow arrays from their bytes, and looking at the bytes behind them.
 
 `pyarrow.array`, `to_numpy` and Python scalars in compute calls all import pandas where it is
 installed, which takes longer than scoring a small file. These functions go through buffers.
 """
 
-import base64
-import datetime as dt
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import reduce
 from operator import ior
 from typing import Any
@@ -17,7 +14,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 _CACHED_BYTES = 1 << 18  # Several passes over so much stay in the second-level cache.
-_DIGITS_OF = {"s": 0, "ms": 3, "us": 6, "ns": 9}
 
 
 def booleans(mask: np.ndarray) -> pa.Array:
@@ -109,45 +105,7 @@ def rows_with(cells: pa.Array, characters: bytes, below: int = 0) -> np.ndarray:
     return rows
 
 
-def is_text(kind: pa.DataType) -> bool:
-    """Whether a type holds strings, in any of Arrow's layouts."""
-    if pa.types.is_dictionary(kind):
-        kind = kind.value_type
-    return kind in (pa.string(), pa.large_string(), pa.string_view())
-
-
-def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """Any column as one array of strings: nested values as JSON, non-UTF-8 in Base64."""
-    kind = column.type
-    if isinstance(column, pa.ChunkedArray):
-        chunks = [as_text(chunk) for chunk in column.chunks] or [strings([])]
-        return chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
-    if pa.types.is_dictionary(kind):
-        return as_text(column.dictionary).take(column.indices)
-    if pa.types.is_run_end_encoded(kind):
-        return as_text(pc.run_end_decode(column))
-    if pa.types.is_nested(kind):
-        from emofast.tables.rendering import json_values
-
-        return json_values(column)
-    if pa.types.is_duration(kind):
-        ticks = column.view(pa.int64()).to_pylist()
-        return strings([None if n is None else spell_duration(n, kind.unit) for n in ticks])
-    if not isinstance(kind, pa.BaseExtensionType):
-        with suppress(pa.ArrowNotImplementedError, pa.ArrowInvalid):
-            return column.cast(pa.string())
-    return strings([None if value is None else _spell(value) for value in column.to_pylist()])
-
-
-def spell_duration(ticks: int, unit: str) -> str:
-    """As hours, minutes and seconds, after any sign and days."""
-    seconds, rest = divmod(abs(ticks), 10 ** (digits := _DIGITS_OF[unit]))
-    days, seconds = divmod(seconds, 86_400)
-    whole = f"{days} day{'s' * (days > 1)}, " * (days > 0) + str(dt.timedelta(seconds=seconds))
-    return f"{'-' * (ticks < 0)}{whole}" + (f".{rest:0{digits}}" if rest else "")
-
-
-def _spell(value: object) -> str:
-    if not isinstance(value, bytes):
-        return str(value)
-    return (value if is_utf8(value) else base64.b64encode(value)).decode()
+def joined(*pieces: pa.Array | pa.Scalar) -> pa.Array:
+    """Each row's pieces, end to end."""
+    rows = pc.binary_join_element_wise(*pieces, scalar(""))
+    return rows.combine_chunks() if isinstance(rows, pa.ChunkedArray) else rows

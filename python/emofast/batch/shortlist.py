@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from emofast.tables.cells import as_text
+from emofast.tables.stringify import as_text
 
 _ADDRESSES = r"https?://\S+|@\w+"  # the model skips them, so they make no text new
 _SPARE = 4  # times the rows wanted, which nearly always hold enough distinct ones

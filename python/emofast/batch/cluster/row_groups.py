@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from emofast.tables.columnar import open_parquet
 from emofast.tables.formats import split_format
-from emofast.tables.reading import Survey, blaming
+from emofast.tables.scanning import Scan, blaming
 from emofast.tables.sources import Source, Span
 
 Item = TypeVar("Item")
@@ -18,7 +18,9 @@ Item = TypeVar("Item")
 _PIECE_SHARE, _PIECE_BYTES = 1 / 32, 64 << 20
 
 
-def gather(items: Iterable[tuple[Item, float]], limit: float) -> Iterator[tuple[list[Item], float]]:
+def runs_within(
+    items: Iterable[tuple[Item, float]], limit: float
+) -> Iterator[tuple[list[Item], float]]:
     """Runs of weighed items, and their weights. Only a run of one item may be over the limit."""
     run, total = list[Item](), 0.0
     for item, weight in items:
@@ -31,9 +33,9 @@ def gather(items: Iterable[tuple[Item, float]], limit: float) -> Iterator[tuple[
 
 
 def spans(groups: Sequence[tuple[int, float]], limit: float) -> Iterator[tuple[Span, float]]:
-    """As `gather`, for the numbers of rows that make up a file."""
+    """As `runs_within`, for the numbers of rows that make up a file."""
     start, total = 0, sum(rows for rows, _ in groups)
-    for number, (run, weight) in enumerate(gather(groups, limit)):
+    for number, (run, weight) in enumerate(runs_within(groups, limit)):
         yield Span(number, start, start + sum(run), sum(run) / total), weight
         start += sum(run)
 
@@ -49,11 +51,11 @@ def row_groups(source: Source) -> list[tuple[int, int]]:
     return [(group.num_rows, group.total_byte_size) for group in groups if group.num_rows]
 
 
-def portable(found: Survey, sources: Iterable[Source]) -> Survey:
+def portable(scan: Scan, sources: Iterable[Source]) -> Scan:
     """For a process in another folder to read these sources: with no row and no open file."""
-    sample = pa.Table.from_batches([], found.sample.schema)
+    sample = pa.Table.from_batches([], scan.sample.schema)
     moved = list(map(_absolute, sources))
-    return replace(found, sources=moved, schemas=[], sample=sample, _begun={})
+    return replace(scan, sources=moved, schemas=[], sample=sample, _begun={})
 
 
 def _absolute(source: Source) -> Source:
@@ -61,15 +63,15 @@ def _absolute(source: Source) -> Source:
     return replace(source, path=source.path.absolute(), documents=documents)
 
 
-def by_row_groups(found: Survey) -> Survey:
+def by_row_groups(scan: Scan) -> Scan:
     """The same rows, with each Parquet file of several row groups as several sources."""
     cut = [
         (piece, schema)
-        for source, schema in zip(found.sources, found.schemas, strict=True)
+        for source, schema in zip(scan.sources, scan.schemas, strict=True)
         for piece in _pieces(source)
     ]
     sources, schemas = [piece for piece, _ in cut], [schema for _, schema in cut]
-    return replace(found, sources=sources, schemas=schemas, _begun={})
+    return replace(scan, sources=sources, schemas=schemas, _begun={})
 
 
 def _pieces(source: Source) -> list[Source]:

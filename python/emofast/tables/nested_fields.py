@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from emofast.tables.formats import Chunk
-from emofast.tables.json_values import NULL, as_cells, children
+from emofast.tables.raw_json import NULL, as_cells, children
 
 
 def with_fields(chunk: Chunk, names: Sequence[str]) -> Chunk:

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from emofast.tables.cells import booleans, first_bytes, mask_of, rows_with
+from emofast.tables.buffers import booleans, first_bytes, mask_of, rows_with
 
 _LETTER = r"[a-z\x{c0}-\x{52f}]"  # Latin, Greek and Cyrillic, as in translated function names
 _OPERATOR = r"[-+=@*/^&<>(,;{]"

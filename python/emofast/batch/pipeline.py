@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 _STOP_SECONDS = 2
 
 
-def overlapped(
+def pipelined(
     work: Callable[[Item], Result],
     items: Iterable[Item],
     workers: int,
