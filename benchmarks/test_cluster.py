@@ -104,7 +104,7 @@ def test_bytes_sent_per_iteration(figure, corpus, tmp_path, monkeypatch, method)
     def sent():
         return TCP.sent
 
-    total, passes, terms = shards.ClusterCorpus.total, [], set()
+    total, passes, terms = shards.ClusterBlocks.total, [], set()
 
     def measured(corpus, *arguments):
         before = sent() + sum(client.run(sent).values())
@@ -113,7 +113,7 @@ def test_bytes_sent_per_iteration(figure, corpus, tmp_path, monkeypatch, method)
         terms.add(corpus.shape[1])
         return result
 
-    monkeypatch.setattr(shards.ClusterCorpus, "total", measured)
+    monkeypatch.setattr(shards.ClusterBlocks, "total", measured)
     monkeypatch.setattr(TCP, "write", TCP.write)  # to be put back
     with local_cluster(2) as cluster, Client(cluster) as client:
         count_writes()

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from emofast import PLSA
-from emofast.decomposition import em
+from emofast.decomposition import tempered_em
 
 
 def normalized(array, axis):
@@ -18,10 +18,10 @@ def shares(X, topics, documents, words, beta):
     return X[..., np.newaxis] * normalized(posterior, 2)
 
 
-def tempered_em(X, k, beta, steps):
+def reference_em(X, k, beta, steps):
     """P(z) and P(w|z), from the start that random_state=0 gives."""
     seed = np.random.RandomState(0).randint(2**31 - 1)
-    start = em.random_terms(X.shape[1], k, np.dtype(np.float64), seed)[: X.shape[1], :k]
+    start = tempered_em.random_terms(X.shape[1], k, np.dtype(np.float64), seed)[: X.shape[1], :k]
     # Equal expected counts in each document, so that P(d|z) is inverse to the topic's size.
     topics, words = start.sum(axis=0), normalized(start, 0)
     documents = np.ones((len(X), k)) / topics
@@ -36,7 +36,7 @@ def tempered_em(X, k, beta, steps):
 def test_follows_tempered_em(counts, assert_close, dtype, beta):
     X = counts(dtype=dtype)
     plsa = PLSA(5, beta=beta, max_iter=20, tol=0, random_state=0).fit(X)
-    topics, words = tempered_em(X.toarray(), 5, beta, 20)
+    topics, words = reference_em(X.toarray(), 5, beta, 20)
     assert_close(plsa.components_, words.astype(dtype))
     np.testing.assert_allclose(plsa.topic_weights_, topics, 1e-4)
     assert (plsa.beta_, plsa.n_iter_) == (beta, 20)
@@ -51,7 +51,7 @@ def test_follows_tempered_em(counts, assert_close, dtype, beta):
 def test_any_shape_follows_tempered_em(counts, assert_close, shape, k, beta, weight):
     X = counts(*shape) * weight
     plsa = PLSA(k, beta=beta, max_iter=3, random_state=0).fit(X)
-    assert_close(plsa.components_, tempered_em(X.toarray(), k, beta, 3)[1])
+    assert_close(plsa.components_, reference_em(X.toarray(), k, beta, 3)[1])
 
 
 @pytest.mark.parametrize("beta", [1, 0.8])

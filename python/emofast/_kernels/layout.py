@@ -12,7 +12,7 @@ TILE_ROWS = 64
 _CACHE_LINE, _HUGE_PAGE = 64, 1 << 21
 _BLOCK_ENTRIES = 1 << 19
 
-Block = tuple[int, int]
+RowRange = tuple[int, int]
 
 
 def round_up(size: int, multiple: int) -> int:
@@ -37,14 +37,14 @@ def zero_factor(rows: int, columns: int, dtype: DTypeLike) -> Array:
     return aligned_zeros((round_up(rows, TILE_ROWS), padded_width(columns, dtype)), dtype)
 
 
-def dense_blocks(rows: int, width: int) -> list[Block]:
+def dense_blocks(rows: int, width: int) -> list[RowRange]:
     """Ranges of rows that are worth a task each, and the same for any number of threads."""
     step = round_up(max(_BLOCK_ENTRIES // width, 1), TILE_ROWS)
     return [(begin, min(begin + step, rows)) for begin in range(0, rows, step)]
 
 
 def _copy(source: Array, target: Array) -> None:
-    def copy_block(block: Block) -> None:
+    def copy_block(block: RowRange) -> None:
         target[slice(*block)] = source[slice(*block)]
 
     parallel_map(copy_block, dense_blocks(*source.shape))
@@ -71,7 +71,7 @@ def transpose(factor: Array, rows: int, columns: int) -> Array:
     """The contiguous transpose of the matrix inside a padded one."""
     matrix = np.empty((columns, rows), factor.dtype)
 
-    def copy_block(block: Block) -> None:
+    def copy_block(block: RowRange) -> None:
         matrix[:, slice(*block)] = factor[slice(*block), :columns].T
 
     parallel_map(copy_block, dense_blocks(rows, 8 * columns))  # small enough for the cache

@@ -9,7 +9,7 @@ import numpy as np
 
 from emofast._kernels import kernels
 from emofast._kernels.arrays import Array, Csr, Ids, Offsets
-from emofast._kernels.layout import TILE_ROWS, Block, round_up, zero_factor
+from emofast._kernels.layout import TILE_ROWS, RowRange, round_up, zero_factor
 from emofast._kernels.pool import parallel_map
 
 Result = TypeVar("Result")
@@ -47,7 +47,7 @@ class SparseRows:
         csr = Csr(indptr[begin : end + 1] - first, indices[first:last], data[first:last])
         return SparseRows(csr, (end - begin, self.shape[1]))
 
-    def _cut(self, row_cost: int, count: Callable[[int], int]) -> list[Block]:
+    def _cut(self, row_cost: int, count: Callable[[int], int]) -> list[RowRange]:
         """Blocks of equal cost. They depend on the matrix alone, and so do sums over them."""
         n_rows = len(self.csr.indptr) - 1
         n_blocks = count(len(self.csr.indices) + row_cost * n_rows)
@@ -57,11 +57,11 @@ class SparseRows:
         edges = cost.searchsorted(np.linspace(0, cost[-1], n_blocks + 1)) * TILE_ROWS
         return [(begin, end) for begin, end in pairwise(edges.tolist()) if begin < end]
 
-    def blocks(self, width: int = 0) -> list[Block]:
+    def blocks(self, width: int = 0) -> list[RowRange]:
         """Blocks for a pass against a dense factor of this width."""
         return self._cut(2 + width // 8, lambda cost: cost * max(width, 32) // _BLOCK_WORK)
 
-    def parts(self) -> list[Block]:
+    def parts(self) -> list[RowRange]:
         """A few blocks, for a pass in which each keeps its own sums per column."""
         entries = max(8 * self.shape[1], 1 << 17)
         return self._cut(1, lambda cost: min(cost // entries // 2 * 2, _MOST_PARTS))

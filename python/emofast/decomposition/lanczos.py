@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from emofast._kernels.arrays import Array
 from emofast._kernels.layout import TILE_ROWS, aligned_zeros, pad, round_up
-from emofast.decomposition.tall import combine, orthonormalize, remove
+from emofast.decomposition.dense_algebra import combine, orthonormalize, remove
 
 # Writes the Gram matrix times its first argument into its second.
 GramProduct = Callable[[Array, Array], object]

@@ -27,10 +27,10 @@ from emofast._kernels.sklearn_private import (
 )
 from emofast._kernels.validation import canonical_copy, checked_csr, has_negative_entry, rows_of
 from emofast.decomposition import nmf_solvers
-from emofast.decomposition.corpus import Block
 from emofast.decomposition.half_steps import Penalty
 from emofast.decomposition.nndsvd import nonnegative_part, sign_squares, signed_scales
-from emofast.decomposition.singular import randomized_svd
+from emofast.decomposition.randomized_svd import randomized_svd
+from emofast.decomposition.row_blocks import Block
 
 _stock = STOCK[decomposition.NMF]
 

@@ -9,7 +9,7 @@ from scipy.special import xlogy
 from emofast._kernels.arrays import Array, Ids
 from emofast._kernels.layout import pad
 from emofast._kernels.rows import SparseRows
-from emofast.decomposition.corpus import Block, Corpus
+from emofast.decomposition.dense_algebra import column_sums, project, sum_in_pieces
 from emofast.decomposition.half_steps import (
     NO_PENALTY,
     Penalty,
@@ -17,7 +17,7 @@ from emofast.decomposition.half_steps import (
     update_frobenius,
     update_kl,
 )
-from emofast.decomposition.tall import column_sums, project, sum_in_pieces
+from emofast.decomposition.row_blocks import Block, RowBlocks
 
 _LEAST_DOT = float(np.finfo(np.float32).eps)
 # scikit-learn leaves entries up to this size out of the divergence.
@@ -35,15 +35,15 @@ class Settings:
     update_terms: bool = True
 
 
-def _document_side(corpus: Corpus, terms: Array, settings: Settings) -> tuple[Corpus, Array]:
+def _document_side(matrix: RowBlocks, terms: Array, settings: Settings) -> tuple[RowBlocks, Array]:
     """Two matrices whose product is X H'. With fixed terms, the identity and that product."""
-    if settings.update_terms or not isinstance(corpus, Block):
-        return corpus, terms
-    n = corpus.shape[0]
-    diagonal = np.arange(n + 1), np.arange(n, dtype=np.int32), np.ones(n, corpus.dtype)
+    if settings.update_terms or not isinstance(matrix, Block):
+        return matrix, terms
+    n = matrix.shape[0]
+    diagonal = np.arange(n + 1), np.arange(n, dtype=np.int32), np.ones(n, matrix.dtype)
     identity = Block(SparseRows.of(*diagonal, n))
-    identity.documents = corpus.documents
-    return identity, corpus.by_document.multiply(terms)
+    identity.documents = matrix.documents
+    return identity, matrix.by_document.multiply(terms)
 
 
 def _update_documents(
@@ -54,22 +54,22 @@ def _update_documents(
 
 
 def _update_terms(
-    corpus: Corpus, terms: Array, gram: Array, settings: Settings, order: Ids | None = None
+    matrix: RowBlocks, terms: Array, gram: Array, settings: Settings, order: Ids | None = None
 ) -> tuple[Array, float]:
-    by_term, documents = corpus.term_side()
+    by_term, documents = matrix.term_side()
     return update_frobenius(by_term, terms, documents, gram, settings.on_terms, order)
 
 
 def coordinate_descent(
-    corpus: Corpus, terms: Array, settings: Settings, next_order: Callable[[], Ids]
+    matrix: RowBlocks, terms: Array, settings: Settings, next_order: Callable[[], Ids]
 ) -> int:
     """Fit in place until the projected gradient has shrunk by `tol`; return the iterations."""
     gram, first = project(terms, terms), 0.0
-    rows, other = _document_side(corpus, terms, settings)
+    rows, other = _document_side(matrix, terms, settings)
     for iteration in range(1, settings.max_iter + 1):
         own_gram, violation = rows.total(_update_documents, other, gram, settings, next_order())
         if settings.update_terms:
-            gram, on_terms = _update_terms(corpus, terms, own_gram, settings, next_order())
+            gram, on_terms = _update_terms(matrix, terms, own_gram, settings, next_order())
             violation += on_terms
         first = first or violation
         if violation <= settings.tol * first:
@@ -89,18 +89,18 @@ def _until_settled(step: Callable[[], None], error: Callable[[], float], setting
     return settings.max_iter
 
 
-def multiplicative_frobenius(corpus: Corpus, terms: Array, settings: Settings) -> int:
+def multiplicative_frobenius(matrix: RowBlocks, terms: Array, settings: Settings) -> int:
     """Fit in place by Lee and Seung's updates; return the iterations."""
     gram = project(terms, terms)
-    rows, other = _document_side(corpus, terms, settings)
+    rows, other = _document_side(matrix, terms, settings)
 
     def step() -> None:
         nonlocal gram
         own_gram, _ = rows.total(_update_documents, other, gram, settings)
         if settings.update_terms:
-            gram, _ = _update_terms(corpus, terms, own_gram, settings)
+            gram, _ = _update_terms(matrix, terms, own_gram, settings)
 
-    return _until_settled(step, lambda: frobenius_error(corpus, terms), settings)
+    return _until_settled(step, lambda: frobenius_error(matrix, terms), settings)
 
 
 def multiplicative_kl(block: Block, terms: Array, settings: Settings) -> int:
@@ -136,10 +136,10 @@ def _frobenius_terms(block: Block, terms: Array, precise: bool) -> tuple[float, 
     return square, square - 2 * sum_fit(rows, documents, terms) + float(model)
 
 
-def frobenius_error(corpus: Corpus, terms: Array) -> float:
-    square, residual = corpus.total(_frobenius_terms, terms, False)
+def frobenius_error(matrix: RowBlocks, terms: Array) -> float:
+    square, residual = matrix.total(_frobenius_terms, terms, False)
     if residual < 1e-3 * square and terms.dtype == np.float32:  # the difference has cancelled
-        _, residual = corpus.total(_frobenius_terms, terms, True)
+        _, residual = matrix.total(_frobenius_terms, terms, True)
     return float(np.sqrt(max(residual, 0)))
 
 

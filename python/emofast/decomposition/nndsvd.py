@@ -3,9 +3,9 @@
 import numpy as np
 
 from emofast._kernels.arrays import Array
-from emofast._kernels.layout import Block, dense_blocks, zero_factor
+from emofast._kernels.layout import RowRange, dense_blocks, zero_factor
 from emofast._kernels.pool import parallel_map
-from emofast.decomposition.tall import sum_in_pieces
+from emofast.decomposition.dense_algebra import sum_in_pieces
 
 _LEAST = 1e-6
 
@@ -35,7 +35,7 @@ def nonnegative_part(vectors: Array, n_rows: int, scales: Array, fill: float) ->
     factor = zero_factor(n_rows, k, vectors.dtype)
     scales = scales.astype(vectors.dtype)
 
-    def keep(block: Block) -> None:
+    def keep(block: RowRange) -> None:
         part = vectors[slice(*block), :k] * scales
         part[:, 0] = np.abs(part[:, 0])  # the first pair has one sign, but for rounding
         factor[slice(*block), :k] = np.where(part < _LEAST, fill, part)

@@ -14,9 +14,9 @@ from emofast._kernels.layout import pad, transpose, unpad
 from emofast._kernels.rows import SparseRows
 from emofast._kernels.sklearn_private import Interval, StrOptions, check_parameters
 from emofast._kernels.validation import canonical_copy, check_terms, checked_csr, rows_of
-from emofast.decomposition import em
-from emofast.decomposition.corpus import Block
-from emofast.decomposition.tall import column_sums
+from emofast.decomposition import tempered_em
+from emofast.decomposition.dense_algebra import column_sums
+from emofast.decomposition.row_blocks import Block
 
 _MOST_FOLDING_STEPS = 50
 
@@ -83,14 +83,16 @@ class PLSA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         check_parameters(self)
         block, k = Block(self._rows(X, reset=True)), self.n_components
         n_terms, seed = block.shape[1], check_random_state(self.random_state).randint(2**31 - 1)
-        em.start_evenly(block, k)
-        terms = em.random_terms(n_terms, k, block.dtype, seed)
+        tempered_em.start_evenly(block, k)
+        terms = tempered_em.random_terms(n_terms, k, block.dtype, seed)
         if isinstance(self.beta, str):
             budget = self.max_iter - max(self.max_iter // 10, 1)
-            terms, self.beta_, annealed = em.anneal(block, terms, budget, self.tol, seed)
+            terms, self.beta_, annealed = tempered_em.anneal(block, terms, budget, self.tol, seed)
         else:
             self.beta_, annealed = float(self.beta), 0
-        terms, steps = em.converge(block, terms, self.beta_, self.max_iter - annealed, self.tol)
+        terms, steps = tempered_em.converge(
+            block, terms, self.beta_, self.max_iter - annealed, self.tol
+        )
         self.n_iter_ = annealed + steps
 
         totals = column_sums(terms)[:k]
@@ -109,11 +111,11 @@ class PLSA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def score(self, X: Any, y: Any = None) -> float:
         """The log-likelihood of X's words, given its documents."""
-        return em.log_likelihood(*self._fold_in(X))[0]
+        return tempered_em.log_likelihood(*self._fold_in(X))[0]
 
     def perplexity(self, X: Any) -> float:
         """exp(-log-likelihood per word): among how many words the model is, in effect, guessing."""
-        fit, count = em.log_likelihood(*self._fold_in(X))
+        fit, count = tempered_em.log_likelihood(*self._fold_in(X))
         return float(np.exp(-fit / (count or 1)))
 
     def _rows(self, X: Any, reset: bool) -> SparseRows:
@@ -135,7 +137,7 @@ class PLSA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         rows = self._rows(X, reset=False)
         check_terms(self, "components_", rows)
         terms, steps = pad(self.components_.T, rows.dtype), min(self.max_iter, _MOST_FOLDING_STEPS)
-        return rows, em.fold_in(rows, terms, self.topic_weights_, self.beta_, steps), terms
+        return rows, tempered_em.fold_in(rows, terms, self.topic_weights_, self.beta_, steps), terms
 
     @property
     def _n_features_out(self) -> int:

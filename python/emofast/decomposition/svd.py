@@ -22,8 +22,9 @@ from emofast._kernels.sklearn_private import (
     version_obstacle,
 )
 from emofast._kernels.validation import canonical_copy, check_terms, checked_csr, rows_of
-from emofast.decomposition.singular import DenseRows, lanczos_components, randomized_svd
-from emofast.decomposition.tall import sum_in_pieces
+from emofast.decomposition.dense_algebra import sum_in_pieces
+from emofast.decomposition.lanczos_svd import DenseRows, lanczos_components
+from emofast.decomposition.randomized_svd import randomized_svd
 
 _stock = STOCK[decomposition.TruncatedSVD]
 

@@ -1,4 +1,4 @@
-"""Texts and row blocks that stay on the workers, as the solvers' `Shards` and `Corpus`."""
+"""Texts and row blocks that stay on the workers, as the solvers' `Shards` and `RowBlocks`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ from emofast.batch.cluster.tasks import (
     map_at,
     send,
 )
-from emofast.decomposition.corpus import Block
+from emofast.decomposition.row_blocks import Block
 from emofast.emotion.fitting.shards import Column
 from emofast.emotion.fitting.terms import sum_per_term
 
@@ -41,8 +41,8 @@ class ClusterShards:
         result: Result = add_up(self.client, *self._map(_call, function, arguments))
         return result
 
-    def corpus(self, function: Callable[..., Block], *arguments: Any) -> "ClusterCorpus":
-        return ClusterCorpus(self.client, *self._map(_build, function, arguments))
+    def corpus(self, function: Callable[..., Block], *arguments: Any) -> "ClusterBlocks":
+        return ClusterBlocks(self.client, *self._map(_build, function, arguments))
 
     def extended(self, texts: list[str]) -> "ClusterShards":
         last = self.client.submit(_unpack, send(self.client, texts), pure=False)
@@ -75,7 +75,7 @@ class _Matrix:
         return block
 
 
-class ClusterCorpus:
+class ClusterBlocks:
     """Row blocks, each a matrix and, apart from it, its documents' factor.
 
     No task changes its input: it returns a new factor. So Dask can compute again whatever a lost

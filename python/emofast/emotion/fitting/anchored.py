@@ -14,9 +14,9 @@ from emofast._kernels.arrays import Array, Floats
 from emofast._kernels.layout import pad
 from emofast._kernels.rows import SparseRows
 from emofast._kernels.validation import rows_of
-from emofast.decomposition import em, nmf_solvers
-from emofast.decomposition.corpus import Block
-from emofast.decomposition.tall import column_sums
+from emofast.decomposition import nmf_solvers, tempered_em
+from emofast.decomposition.dense_algebra import column_sums
+from emofast.decomposition.row_blocks import Block
 from emofast.emotion.fitting.shards import Column, Shards, count_words
 from emofast.emotion.fitting.terms import (
     Terms,
@@ -121,7 +121,9 @@ def _topic_counts(method: str, shards: Shards, terms: Terms, k: int, seed: int) 
     if k > n_classes:  # the topics of one class would otherwise stay alike
         factor[: len(terms), :k] *= rng.uniform(0.5, 1.5, (len(terms), k))
     if method == "plsa":
-        return em.converge(corpus, factor, 1.0, _ITERATIONS, tol=0)[0][: corpus.shape[1], :k]
+        return tempered_em.converge(corpus, factor, 1.0, _ITERATIONS, tol=0)[0][
+            : corpus.shape[1], :k
+        ]
     factor /= np.maximum(corpus.total(_topic_squares) * k / n_classes, 1e-9)
     order = np.arange(k, dtype=np.int32)
     nmf_solvers.coordinate_descent(corpus, factor, nmf_solvers.Settings(_ITERATIONS), lambda: order)

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from emofast._kernels.arrays import Array
-from emofast.decomposition import em, nmf_solvers
-from emofast.decomposition.corpus import Block, Corpus
+from emofast.decomposition import nmf_solvers, tempered_em
+from emofast.decomposition.dense_algebra import column_sums, combine, project
 from emofast.decomposition.nndsvd import nonnegative_part, sign_squares, signed_scales
-from emofast.decomposition.tall import column_sums, combine, project
+from emofast.decomposition.row_blocks import Block, RowBlocks
 from emofast.emotion.fitting.seeds import stems
 from emofast.emotion.fitting.shards import Column, Shards, count_words
 from emofast.emotion.fitting.terms import Terms, choose_terms, gram_product, term_vectors
@@ -81,7 +81,7 @@ def _weighted_block(texts: Column, terms: Terms) -> Block:
     return Block(terms.rows(texts))
 
 
-def _lsa(corpus: Corpus, k: int, seed: int) -> Array:
+def _lsa(corpus: RowBlocks, k: int, seed: int) -> Array:
     """The right singular vectors, with each term's row right in direction, however short it is.
 
     Lanczos leaves noise in every row, and it is all that a term has if few texts link it to the
@@ -106,7 +106,7 @@ def _start_documents(block: Block, to_left: Array, scales: Array, fill: float) -
     block.documents = nonnegative_part(left, block.shape[0], scales, fill)
 
 
-def _nmf(corpus: Corpus, k: int, seed: int) -> Array:
+def _nmf(corpus: RowBlocks, k: int, seed: int) -> Array:
     """Multiplicative updates from the NNDSVDa start."""
     squares, right = term_vectors(corpus, k, seed)
     values, to_left = np.sqrt(squares), right.copy()
@@ -120,12 +120,12 @@ def _nmf(corpus: Corpus, k: int, seed: int) -> Array:
     return factor
 
 
-def _plsa(corpus: Corpus, k: int, seed: int) -> tuple[Array, Array]:
-    corpus.total(em.start_evenly, k)
-    start = em.random_terms(corpus.shape[1], k, corpus.dtype, seed)
-    counts, _ = em.converge(corpus, start, 1.0, _PLSA_ITERATIONS, tol=1e-4)
+def _plsa(corpus: RowBlocks, k: int, seed: int) -> tuple[Array, Array]:
+    corpus.total(tempered_em.start_evenly, k)
+    start = tempered_em.random_terms(corpus.shape[1], k, corpus.dtype, seed)
+    counts, _ = tempered_em.converge(corpus, start, 1.0, _PLSA_ITERATIONS, tol=1e-4)
     totals = column_sums(counts)[:k]
-    return em.word_probabilities(counts), totals / (totals.sum() or 1)
+    return tempered_em.word_probabilities(counts), totals / (totals.sum() or 1)
 
 
 def fit_topics(

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from emofast._kernels.pool import parallel_map
-from emofast.decomposition.corpus import Block, Corpus
+from emofast.decomposition.row_blocks import Block, RowBlocks
 from emofast.emotion.reading.reader import ALPHABETS
 from emofast.text.strings import Packed, pack, text_blocks, without_hidden_bytes
 from emofast.text.tokens import tokenise
@@ -34,9 +34,9 @@ class Shards(Protocol):
     """A source of runs of texts. Only vocabulary-sized results leave it."""
 
     def total(self, function: Callable[..., Result], *arguments: Any) -> Result:
-        """The sum of ``function(texts, *arguments)`` over the shards, as in `Corpus.total`."""
+        """The sum of ``function(texts, *arguments)`` over the shards, as in `RowBlocks.total`."""
 
-    def corpus(self, function: Callable[..., Block], *arguments: Any) -> Corpus:
+    def corpus(self, function: Callable[..., Block], *arguments: Any) -> RowBlocks:
         """The corpus whose blocks are ``function(texts, *arguments)``."""
 
     def extended(self, texts: list[str]) -> "Shards":
@@ -52,7 +52,7 @@ class InMemory:
     def total(self, function: Callable[..., Result], *arguments: Any) -> Result:
         return function(self.texts, *arguments)
 
-    def corpus(self, function: Callable[..., Block], *arguments: Any) -> Corpus:
+    def corpus(self, function: Callable[..., Block], *arguments: Any) -> RowBlocks:
         return function(self.texts, *arguments)
 
     def extended(self, texts: list[str]) -> "InMemory":

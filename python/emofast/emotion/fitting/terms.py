@@ -11,9 +11,9 @@ from emofast._kernels.arrays import Array, Csr, Floats, Ids
 from emofast._kernels.layout import zero_factor
 from emofast._kernels.pool import parallel_map
 from emofast._kernels.rows import SparseRows
-from emofast.decomposition.corpus import Block, Corpus
 from emofast.decomposition.lanczos import leading_eigenpairs
-from emofast.decomposition.singular import gram_of
+from emofast.decomposition.lanczos_svd import gram_of
+from emofast.decomposition.row_blocks import Block, RowBlocks
 from emofast.emotion.decision import pool
 from emofast.emotion.fitting.shards import Column, Shards, blocks_of
 from emofast.emotion.heads.table import Table
@@ -107,7 +107,7 @@ def gram_product(block: Block, vectors: Array) -> Array:
     return gram_of(block.by_document, block.by_term)(vectors, None)
 
 
-def term_vectors(corpus: Corpus, k: int, seed: int) -> tuple[Array, Array]:
+def term_vectors(corpus: RowBlocks, k: int, seed: int) -> tuple[Array, Array]:
     """The squares of the k leading singular values, and the right singular vectors, padded."""
 
     def apply(vectors: Array, out: Array) -> None:

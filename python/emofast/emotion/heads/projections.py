@@ -10,7 +10,7 @@ from emofast._kernels.arrays import Array, Floats
 from emofast._kernels.layout import pad, zero_factor
 from emofast._kernels.pool import threads
 from emofast._kernels.rows import SparseRows
-from emofast.decomposition import em
+from emofast.decomposition import tempered_em
 from emofast.decomposition.half_steps import update_frobenius
 from emofast.emotion.heads.rows import (
     SentenceScores,
@@ -124,7 +124,7 @@ class Topics(Projection):
             operands = rows, own, self._factor, self._gram
             update_frobenius(*operands, order=order, sweeps=_FOLDING_STEPS, want_gram=False)
             return own[:n_texts, :k].T.copy()
-        mixtures = em.fold_in(rows, self._factor, self.topic_weights, 1.0, _FOLDING_STEPS)
+        mixtures = tempered_em.fold_in(rows, self._factor, self.topic_weights, 1.0, _FOLDING_STEPS)
         vectors: Array = (mixtures[:n_texts, :k] / np.maximum(self.topic_weights, 1e-12)).T.copy()
         return vectors
 

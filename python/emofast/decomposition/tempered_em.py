@@ -10,9 +10,9 @@ from emofast._kernels.arrays import Array
 from emofast._kernels.layout import aligned_zeros, dense_blocks, pad, zero_factor
 from emofast._kernels.pool import parallel_map
 from emofast._kernels.rows import SparseRows
-from emofast.decomposition.corpus import Block, Corpus
+from emofast.decomposition.dense_algebra import column_sums
 from emofast.decomposition.half_steps import sum_fit, update_kl
-from emofast.decomposition.tall import column_sums
+from emofast.decomposition.row_blocks import Block, RowBlocks
 
 _LEAST_DOT = 1e-20
 _LEAST_PROBABILITY = 1e-12
@@ -53,10 +53,10 @@ def _share_counts(block: Block, terms: Array, scale: Array, beta: float) -> tupl
     return counts, totals
 
 
-def step(corpus: Corpus, terms: Array, totals: Array, beta: float) -> tuple[Array, Array]:
+def step(matrix: RowBlocks, terms: Array, totals: Array, beta: float) -> tuple[Array, Array]:
     """One iteration, which uses up `terms`. Returns the new n(w, z) and n(z)."""
     _temper(terms, beta)
-    return corpus.total(_share_counts, terms, _power(totals, 1 - 2 * beta), beta)
+    return matrix.total(_share_counts, terms, _power(totals, 1 - 2 * beta), beta)
 
 
 def word_probabilities(terms: Array) -> Array:
@@ -89,14 +89,14 @@ def _own_likelihood(block: Block, probabilities: Array) -> tuple[float, float]:
 
 
 def converge(
-    corpus: Corpus, terms: Array, beta: float, max_iter: int, tol: float
+    matrix: RowBlocks, terms: Array, beta: float, max_iter: int, tol: float
 ) -> tuple[Array, int]:
     """Iterate until ten steps change the perplexity by under `tol` each. Returns n(w, z), steps."""
     totals, previous = column_sums(terms), -np.inf
     for iteration in range(1, max_iter + 1):
-        terms, totals = step(corpus, terms, totals, beta)
+        terms, totals = step(matrix, terms, totals, beta)
         if tol > 0 and iteration % _CHECK_EVERY == 0 and iteration < max_iter:
-            current, count = corpus.total(_own_likelihood, word_probabilities(terms))
+            current, count = matrix.total(_own_likelihood, word_probabilities(terms))
             if abs(current - previous) <= _CHECK_EVERY * tol * count:
                 return terms, iteration
             previous = current

@@ -1,4 +1,4 @@
-"""Singular vectors, by Lanczos or by scikit-learn's randomized algorithm on our products."""
+"""Singular vectors, as the eigenvectors of the smaller Gram matrix."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from scipy import linalg
 from emofast._kernels.arrays import Array
 from emofast._kernels.layout import pad, zero_factor
 from emofast._kernels.rows import SparseRows
+from emofast.decomposition.dense_algebra import combine, project
 from emofast.decomposition.lanczos import leading_eigenpairs
-from emofast.decomposition.tall import combine, orthonormalize, project
 
 # A singular value's error is about the square of its residual.
 DEFAULT_TOL = {"float32": 1e-3, "float64": 1e-5}
@@ -51,7 +51,7 @@ def _largest_entry(rows: Rows) -> float:
     return float(max(entries.max(initial=0), -entries.min(initial=0))) or 1.0
 
 
-def _has_moderate_entries(rows: Rows) -> bool:
+def has_moderate_entries(rows: Rows) -> bool:
     """The Gram matrix of a block's product holds their fourth powers, which must stay in range."""
     return 1e-4 < _largest_entry(rows) < (1e4 if rows.dtype == np.float32 else 1e40)
 
@@ -64,7 +64,7 @@ def _in_float64(rows: Rows, scale: float) -> Rows:
 
 def lanczos_components(rows: Rows, k: int, tol: float, seed: int) -> Array:
     """The k leading right singular vectors, as a padded block."""
-    if _has_moderate_entries(rows):
+    if has_moderate_entries(rows):
         values, vectors = _lanczos_components(rows, k, tol, seed)
         if rows.dtype == np.float64 or values[0] < _FLOAT32_SPAN * values[-1]:
             return vectors
@@ -99,41 +99,3 @@ def _lanczos_components(rows: Rows, k: int, tol: float, seed: int) -> tuple[Arra
         return values, combine(vectors, linalg.inv(linalg.cholesky(gram)), vectors)
     # Householder's QR also fills in the directions that a rank-deficient matrix lacks.
     return values, pad(linalg.qr(vectors[:n_terms, :k], mode="economic")[0])
-
-
-def randomized_svd(
-    rows: SparseRows,
-    columns: SparseRows,
-    k: int,
-    n_oversamples: int,
-    n_iter: int,
-    random_state: np.random.RandomState,
-) -> tuple[Array, Array, Array] | None:
-    """Halko, Martinsson and Tropp's range finder, from the draws that scikit-learn makes.
-
-    Its result depends only on the subspace that the draws grow into, so the basis is kept
-    orthonormal by the cheapest means. Returns U, the singular values and V, padded; or None,
-    with the draws put back, if the spectrum is too wide for those means.
-    """
-    flipped = rows.shape[0] < rows.shape[1]
-    tall, wide = (columns, rows) if flipped else (rows, columns)
-    (n_long, n_short), width = tall.shape, k + n_oversamples
-    rng, state = np.random.default_rng(0), random_state.get_state()
-    if width > n_short or not _has_moderate_entries(rows):
-        return None
-    short = pad(random_state.normal(size=(n_short, width)), rows.dtype)
-    long = tall.multiply(short)
-    for _ in range(n_iter):
-        wide.multiply(long, short)
-        orthonormalize(short, (n_short, width), rng)
-        tall.multiply(short, long)
-    orthonormalize(long, (n_long, width), rng)
-    wide.multiply(long, short)
-    squares, rotation = np.linalg.eigh(project(short, short)[:width, :width])
-    squares, rotation = squares[::-1][:k], rotation[:, ::-1][:, :k]
-    if not squares[-1] > squares[0] * np.sqrt(np.finfo(rows.dtype).eps):
-        random_state.set_state(state)
-        return None
-    values = np.sqrt(squares)
-    long, short = combine(long, rotation, long), combine(short, rotation / values, short)
-    return (short, values, long) if flipped else (long, values, short)

@@ -12,7 +12,7 @@ from emofast._kernels.rows import SparseRows
 Result = TypeVar("Result")
 
 
-class Corpus(Protocol):
+class RowBlocks(Protocol):
     """A source of row blocks. Only term-sized results leave it, so they may be on a cluster."""
 
     @property
@@ -33,7 +33,7 @@ class Corpus(Protocol):
 
 
 class Block:
-    """Rows in memory, with their part of the documents' factor. Alone, it is a whole corpus."""
+    """Rows in memory, with their part of the documents' factor. Alone, it is a whole matrix."""
 
     documents: Array
 

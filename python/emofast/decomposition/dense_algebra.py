@@ -7,7 +7,7 @@ import numpy as np
 
 from emofast._kernels import kernels
 from emofast._kernels.arrays import Array
-from emofast._kernels.layout import Block, dense_blocks, padded_width, zero_factor
+from emofast._kernels.layout import RowRange, dense_blocks, padded_width, zero_factor
 from emofast._kernels.pool import parallel_map
 
 # Scaling a block by more than the root of this would show in its orthogonality.
@@ -30,7 +30,7 @@ def _stacked(basis: Array) -> Array:
     return basis if basis.ndim == 3 else basis[np.newaxis]
 
 
-def _blocks(stack: Array, width: int) -> list[Block]:
+def _blocks(stack: Array, width: int) -> list[RowRange]:
     return dense_blocks(stack.shape[1], max(len(stack) * stack.shape[2] // 2, width))
 
 
@@ -38,7 +38,7 @@ def project(basis: Array, block: Array) -> Array:
     """basis' block, in float64."""
     stack, width = _stacked(basis), block.shape[1]
 
-    def partial(rows: Block) -> Array:
+    def partial(rows: RowRange) -> Array:
         out = np.zeros((len(stack) * stack.shape[2], width), block.dtype)
         kernels.project(stack, block, out, *rows)
         return out
