@@ -15,7 +15,7 @@ from scores import SURPRISE, fit_scores, negation, true_to_ratings
 from sources import CLASSES, EMOTIONS, Sentences, read_sentences
 
 from emofast.emotion.fitting.seeds import VECTORS_PATH
-from emofast.emotion.heads.table import Table
+from emofast.emotion.heads.word_table import WordTable
 from emofast.emotion.model import BUILTIN_PATH, Model
 from emofast.text.strings import pack
 
@@ -45,7 +45,7 @@ def save_vectors(entries: Entries, features: Features) -> None:
     np.savez_compressed(VECTORS_PATH, ids=ids.astype(np.int32), vectors=levels.astype(np.int8))
 
 
-def first_table(entries: Entries, features: Features, sentences: Sentences) -> Table:
+def first_table(entries: Entries, features: Features, sentences: Sentences) -> WordTable:
     """From the ratings and the written sentences alone."""
     table = entries.table
     texts = matrices(table.reader.read(pack(sentences.texts), whole=True), len(table))
@@ -63,7 +63,7 @@ def first_table(entries: Entries, features: Features, sentences: Sentences) -> T
     )
 
 
-def blend(entries: Entries, first: Table, refined: Table) -> Table:
+def blend(entries: Entries, first: WordTable, refined: WordTable) -> WordTable:
     """Real text knows best whether there is a feeling, and only half of which it is."""
 
     def tempered(moves: np.ndarray) -> np.ndarray:

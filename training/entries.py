@@ -17,7 +17,7 @@ from english import (
 from grammar import Role, english, role_of_phrase
 from sources import EMOTIONS, read_directness, read_groups, read_list, read_ratings
 
-from emofast.emotion.heads.table import Table
+from emofast.emotion.heads.word_table import WordTable
 from emofast.emotion.reading.reader import NO_WORD, RESERVED, UNKNOWN_WORD, Reader, tokens_of
 from emofast.text.alphabet import informal_writing
 from emofast.text.words import Cue
@@ -39,7 +39,7 @@ _PRONOUNS = {"his", "her", "him", "himself", "herself"}
 class Entries:
     """Arrays with an item per entry of the table."""
 
-    table: Table
+    table: WordTable
     spelling: list[str]  # shared by "don't" and "dont", and by a phrase's forms
     lemma: list[str]
     ratings: np.ndarray  # NaN where neither it nor its lemma is rated
@@ -183,7 +183,7 @@ def collect(texts: list[str]) -> Entries:
         key=lambda word: (-used[word], words.get(word, 99), word),
     )
     emoji = {entry for entry in ratings if _is_emoji(entry)} - listed.keys()
-    table = Table.blank(Reader.of_words([*homographs, *rest]), EMOTIONS)
+    table = WordTable.blank(Reader.of_words([*homographs, *rest]), EMOTIONS)
     evidence, known = np.zeros((2, len(table)))
     for i, word in enumerate(table.entries[len(RESERVED) :], len(RESERVED)):
         size = words.get(word, 99)

@@ -7,7 +7,7 @@ from regression import Texts, fit_rows, indicators
 from scipy import sparse
 from scores import ANGER, DISGUST, FEAR, JOY, SADNESS
 
-from emofast.emotion.heads.table import DENIED_NORMS
+from emofast.emotion.heads.word_table import DENIED_NORMS
 
 _STRETCH = 1.6  # sentences are rated further from the middle than their words' mean
 _PENALTY, _WIDEST = 30.0, 5.0

@@ -12,7 +12,7 @@ from scipy import linalg, sparse, special
 from sources import CLASSES
 
 from emofast.emotion.heads.rows import LEAST_WEIGHT, POOLING_POWER
-from emofast.emotion.heads.table import Table
+from emofast.emotion.heads.word_table import WordTable
 from emofast.text.strings import pack
 
 # Penalties on sums of squares, beside the texts' summed loss.
@@ -56,7 +56,7 @@ class PooledLoss:
     It is a function of the rows of the `used` entries, followed by the same again, denied.
     """
 
-    def __init__(self, table: Table, lessons: Lessons) -> None:
+    def __init__(self, table: WordTable, lessons: Lessons) -> None:
         reading = table.reader.read(pack(lessons.texts))
         (ids, ends, _), text_ends = reading.words, reading.sentences.ends
         self.used, places = np.unique(ids, return_inverse=True)
@@ -101,7 +101,7 @@ class PooledLoss:
         return -(self._targets * np.log(pooled)).sum(dtype=float), gradient
 
 
-def refine(table: Table, entries: Entries, features: Features, lessons: Lessons) -> Table:
+def refine(table: WordTable, entries: Entries, features: Features, lessons: Lessons) -> WordTable:
     """The table with the scores, plain and denied, that best give the lessons' labels."""
     pooled_loss, start = PooledLoss(table, lessons), table.scores.astype(np.float32)
     used, m = pooled_loss.used, _DENIED_ENTRIES

@@ -16,11 +16,11 @@ if TYPE_CHECKING:
     from emofast.decomposition.svd import TruncatedSVD
     from emofast.emotion.classifier import EmotionClassifier, load
     from emofast.emotion.corrections import correct
-    from emofast.emotion.frames import score_batches, score_frame
+    from emofast.emotion.frame_scoring import score_batches, score_frame
     from emofast.emotion.scoring import score
     from emofast.emotion.supervised import SupervisedClassifier
     from emofast.errors import InputError
-    from emofast.findings.summary import summarize
+    from emofast.findings.summarizing import summarize
     from emofast.findings.topic_model import topics
     from emofast.text.vectorizers import CountVectorizer, TfidfVectorizer
     from emofast.text.weighting import LogEntropyTransformer, TfidfTransformer
@@ -68,9 +68,9 @@ _MODULE_OF = {
     "correct": "emotion.corrections",
     "load": "emotion.classifier",
     "score": "emotion.scoring",
-    "score_batches": "emotion.frames",
-    "score_frame": "emotion.frames",
-    "summarize": "findings.summary",
+    "score_batches": "emotion.frame_scoring",
+    "score_frame": "emotion.frame_scoring",
+    "summarize": "findings.summarizing",
     "topics": "findings.topic_model",
 }
 

@@ -10,7 +10,7 @@ import emofast
 from emofast.agreement import analyze
 from emofast.cli import run
 from emofast.cli.result_tables import print_tables
-from emofast.reports.page import Table
+from emofast.reports.page import ReportTable
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "ratings.csv"
 
@@ -85,7 +85,7 @@ def test_names_reach_the_terminal_and_the_page_as_text(capsys):
 
 
 def test_a_figure_that_rounds_to_zero_has_no_sign(capsys):
-    print_tables([Table("", ["change"], [[-1e-9], [float("nan")]])])
+    print_tables([ReportTable("", ["change"], [[-1e-9], [float("nan")]])])
     assert re.findall(r"\S*\d\S*|nan", capsys.readouterr().out) == ["0.000"]
 
 

@@ -16,7 +16,7 @@ from sklearn.utils import estimator_checks
 
 import emofast
 from emofast import InputError, SupervisedClassifier, datasets
-from emofast.emotion.learning.labels import read_classes
+from emofast.emotion.learning.classes import read_classes
 from emofast.emotion.learning.regression import Regression, cross_entropy
 from emofast.emotion.learning.selection import learn
 from emofast.emotion.learning.task import Task

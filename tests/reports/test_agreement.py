@@ -8,7 +8,7 @@ from emofast.agreement import analyze
 from emofast.agreement.results import ModelRater
 from emofast.errors import InputError
 from emofast.reports import agreement as report
-from emofast.reports.agreement_findings import findings
+from emofast.reports.agreement_sentences import findings
 
 RATINGS = pd.read_csv(Path(__file__).parents[2] / "examples" / "ratings.csv")
 RESULT = analyze(RATINGS)

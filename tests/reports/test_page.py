@@ -3,12 +3,12 @@ import re
 from xml.etree import ElementTree
 
 from emofast.reports.drawing import emotion_colours, new_figure, plain
-from emofast.reports.page import Chart, Section, Table, format_cell, render_page
+from emofast.reports.page import Chart, ReportTable, Section, format_cell, render_page
 
 
 def test_markup_is_shown_as_text_everywhere():
     text = "<script>alert(1)</script>"
-    blocks = [text, Table(text, [text], [[text]], text), Chart(text, new_figure()[0])]
+    blocks = [text, ReportTable(text, [text], [[text]], text), Chart(text, new_figure()[0])]
     html = render_page(text, [Section(text, blocks)], text)
     assert "<script" not in html
     assert html.count("&lt;script&gt;") == 11
@@ -33,7 +33,7 @@ def test_cells_are_spelled_by_their_kind():
 
 def test_only_figures_are_set_as_numbers():
     row = [3, "-0.100 to 0.250", "<0.001", "12.5%", "– / 0.166", "@ann so glad", "😭", "joy"]
-    table = Table("", [""] * len(row), [row])
+    table = ReportTable("", [""] * len(row), [row])
     assert list(map(table.is_numeric, range(len(row)))) == [True] * 5 + [False] * 3
 
 

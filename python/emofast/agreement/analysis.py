@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from emofast.agreement import categories, coefficients, dimensions
+from emofast.agreement import coefficients, dimensions, label_matches
+from emofast.agreement.against_others import ComparedRatings
 from emofast.agreement.bootstrap import group_means, intervals
-from emofast.agreement.comparison import Comparison
 from emofast.agreement.disagreement import disputed_items, label_confusion
 from emofast.agreement.intraclass import FORMS, intraclass, is_crossed
+from emofast.agreement.loading import as_ratings
 from emofast.agreement.model_rater import rate_with_model
 from emofast.agreement.overall import why_undefined
 from emofast.agreement.pairs import choose_pairs
 from emofast.agreement.ratings import FEW_RATINGS, Ratings
-from emofast.agreement.reading import as_ratings
 from emofast.agreement.results import Agreement, Figures, Group, Rater
-from emofast.agreement.statistics import anova, ratio
+from emofast.agreement.set_statistics import anova, ratio
 from emofast.errors import InputError
 
 
@@ -68,8 +68,8 @@ def analyze(
     unit, unit_notes = dimensions.scoring_units(ratings)
     scored, score_notes = dimensions.standardise(ratings, unit)
     in_scope, scope_notes = _scope(ratings)
-    truth = categories.others_majority(ratings)
-    comparison = Comparison.of(scored.select(in_scope), truth)
+    truth = label_matches.others_majority(ratings)
+    comparison = ComparedRatings.of(scored.select(in_scope), truth)
     as_rater, model_notes = (None, []) if model is None else rate_with_model(model, scored, truth)
 
     statistics = _coefficients(ratings)
@@ -176,7 +176,7 @@ def _icc_notes(ratings: Ratings, icc: Mapping[str, Mapping[str, float]]) -> list
     return [f"{note}they need the same raters on every item."] if one_way else []
 
 
-def _raters(comparison: Comparison, ratings: Ratings) -> dict[str, Rater]:
+def _raters(comparison: ComparedRatings, ratings: Ratings) -> dict[str, Rater]:
     own = ratio(np.bincount(ratings.rater, ratings.is_self), np.bincount(ratings.rater))
     raters = {
         name: Rater(**vars(figures), group={0: "others", 1: "self"}.get(share, "both"))

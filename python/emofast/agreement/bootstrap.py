@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from emofast.agreement.against_others import ComparedRatings
 from emofast.agreement.coefficients import Statistic
-from emofast.agreement.comparison import Comparison
-from emofast.agreement.statistics import ratio
+from emofast.agreement.set_statistics import ratio
 
 
-def group_means(comparison: Comparison) -> dict[str, Statistic]:
+def group_means(comparison: ComparedRatings) -> dict[str, Statistic]:
     """Each group's recognition, entropy and distance. Z-scores stay as they are."""
     ratings = comparison.ratings
 

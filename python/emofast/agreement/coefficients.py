@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from emofast.agreement.ratings import Ratings, count_pairs, entry_rows
-from emofast.agreement.statistics import ratio
+from emofast.agreement.set_statistics import ratio
 
 Statistic = Callable[[np.ndarray], float | np.ndarray]
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from emofast.agreement import categories
+from emofast.agreement import label_matches
 from emofast.agreement.ratings import FEW_RATINGS, Ratings
 from emofast.agreement.results import Ellipse, Histogram
 from emofast.agreement.roles import listed
-from emofast.agreement.statistics import centre_by, ratio, sums_by
+from emofast.agreement.set_statistics import centre_by, ratio, sums_by
 from emofast.errors import InputError
 
 ELLIPSE_MASS = 0.2
@@ -114,12 +114,12 @@ def ellipses(scored: Ratings) -> dict[str, list[Ellipse]]:
     if not {"valence", "arousal"} <= scored.dimensions.keys():
         return found
     points = np.column_stack([scored.dimensions["valence"], scored.dimensions["arousal"]])
-    placed, imposed = ~np.isnan(points).any(axis=1), categories.others_majority(scored)
+    placed, imposed = ~np.isnan(points).any(axis=1), label_matches.others_majority(scored)
     for group, members in scored.groups.items():
-        own = categories.majority(scored.select(members))
+        own = label_matches.majority(scored.select(members))
         item, cloud = scored.item[members & placed], points[members & placed].T.copy()
         for kind, label in ("imposed", imposed[item]), ("own", own[item]):
-            sizes = np.bincount(label[label != categories.NO_MAJORITY])
+            sizes = np.bincount(label[label != label_matches.NO_MAJORITY])
             found[kind] += [
                 _fit_ellipse(scored.labels[index], group, cloud.compress(label == index, axis=1))
                 for index in np.flatnonzero(sizes >= FEW_RATINGS)

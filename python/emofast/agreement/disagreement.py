@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from emofast.agreement.coefficients import agreeing_pairs, squares
 from emofast.agreement.ratings import Ratings, entry_rows
 from emofast.agreement.results import DisputedItem
-from emofast.agreement.statistics import centre_by, ratio, sums_by
+from emofast.agreement.set_statistics import centre_by, ratio, sums_by
 
 MOST_CONFUSED = 30  # The table grows as the square of its labels.
 MOST_DISPUTED = 20  # As many as someone would read through.

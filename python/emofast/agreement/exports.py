@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from emofast.agreement import cells
+from emofast.agreement import cell_values
 from emofast.agreement.roles import RATED, USUAL_NAMES, Columns, each_column, listed, role_of
 from emofast.errors import InputError
 from emofast.tables.buffers import strings
@@ -64,7 +64,7 @@ class Export:
     def latest(self, key: Sequence[str], time: str) -> "Export":
         """Of the rows with one `key`, only the last by `time`, or else by their order."""
         names = self.table.column_names
-        keys = [cells.names(self.table[name])[1] for name in key if name in names]
+        keys = [cell_values.names(self.table[name])[1] for name in key if name in names]
         times = [pc.rank(_text(self.table, time), tiebreaker="first").to_numpy()]
         order = np.lexsort([*times, *keys])
         ordered = np.array(keys)[:, order]
@@ -146,7 +146,7 @@ def _decode_form(index: int, cell: str) -> dict[str, str]:
         [form] = json.loads(cell or "[{}]")
         return dict(_fields("Answer", {**form}))
     except (ValueError, TypeError, RecursionError):
-        raise cells.BadCell(index, "Answer.taskAnswers is not as MTurk writes it") from None
+        raise cell_values.BadCell(index, "Answer.taskAnswers is not as MTurk writes it") from None
 
 
 def _join_boxes(table: pa.Table) -> pa.Table:
@@ -181,7 +181,7 @@ def _label_studio_tasks(tasks: pa.Table) -> Export:
                 data.append(dict(_fields("data", json.loads(task_data[index] or "{}"))))
                 rows.append(index)
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-            raise cells.BadCell(index, "the task is not as Label Studio writes it") from None
+            raise cell_values.BadCell(index, "the task is not as Label Studio writes it") from None
     row = np.array(rows, np.intp)
     own = [name for name in tasks.column_names if name == "id" or name.startswith("data.")]
     table = tasks.select(own).take(row)
@@ -206,9 +206,9 @@ def _annotation(annotation: Mapping[str, Any]) -> dict[str, str]:
 def _label_studio_rows(export: Export) -> Export:
     """The CSV, TSV and JSON-MIN exports. Answers vary within a task, and its data do not."""
     table = export.table
-    task = cells.names(table["id"])[1] + 1
+    task = cell_values.names(table["id"])[1] + 1
     rest = [name for name in table.column_names if name not in _LABEL_STUDIO_FIELDS]
-    varied = [name for name in rest if cells.varies(table[name], task).any()]
+    varied = [name for name in rest if cell_values.varies(table[name], task).any()]
     answers = varied or [name for name in rest if role_of(name) not in ("item", "group", "text")]
     # A label that never varies may be the known answer, or one on which all raters agree.
     doubtful = [name for name in rest if name not in answers and role_of(name) in RATED]
@@ -228,7 +228,7 @@ def _prodigy(export: Export) -> Export:
         export = replace(export, roles=roles, answers=["accept"])
         return export.without(is_skipped, "Ignored or rejected tasks")
     if "label" in names:  # Each label that is put to the raters is a question of its own.
-        table, roles["item"] = cells.join_columns(table, [roles["item"], "label"])
+        table, roles["item"] = cell_values.join_columns(table, [roles["item"], "label"])
     export = replace(export, table=table, roles=roles, answers=["answer"])
     return export.without(pc.equal(answer, "ignore").to_numpy(False), "Ignored tasks")
 

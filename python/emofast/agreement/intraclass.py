@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from emofast.agreement.ratings import Ratings
-from emofast.agreement.statistics import ROUNDING, ratio
+from emofast.agreement.set_statistics import ROUNDING, ratio
 
 FORMS = ("1,1", "2,1", "3,1", "1,k", "2,k", "3,k")
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from emofast.agreement.cells import BadCell, members
+from emofast.agreement.cell_values import BadCell, members
 from emofast.agreement.ratings import count_pairs
 from emofast.tables.label_spelling import tidy, tidy_all
 from emofast.tables.stringify import as_text

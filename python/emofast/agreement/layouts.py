@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from emofast.agreement import cells, label_cells
+from emofast.agreement import cell_values, label_cells
 from emofast.agreement.roles import RATED, listed, role_of
 from emofast.errors import InputError
 from emofast.tables import find_column
@@ -158,7 +158,7 @@ def _key_role(table: pa.Table, key: str, rated: Sequence[str], source: str) -> s
     if _RATER_WORD.search(fold(key)):
         return "rater"
     # Few studies have more raters than items, so such a table may well lie on its side.
-    if len(rated) > len(cells.names(table[key])[0]) and not _ITEM_WORD.search(fold(key)):
+    if len(rated) > len(cell_values.names(table[key])[0]) and not _ITEM_WORD.search(fold(key)):
         raise InputError(
             f'{source} has more columns than rows, so "{key}" may name the items or the raters. '
             "Name it with `item=` or with `rater=`."
@@ -172,9 +172,9 @@ def _values(column: pa.ChunkedArray) -> set[str]:
 
 def _all_differ(table: pa.Table, name: str) -> bool:
     """Whether a column has another value in each row that is not blank."""
-    distinct, number = cells.names(table[name])
+    distinct, number = cell_values.names(table[name])
     gaps = np.flatnonzero(number < 0)
-    blank = not any(len(cells.names(column.take(gaps))[0]) for column in table.columns)
+    blank = not any(len(cell_values.names(column.take(gaps))[0]) for column in table.columns)
     return blank and len(distinct) + len(gaps) == len(table)
 
 
@@ -203,7 +203,7 @@ def _share_labels(table: pa.Table, names: Sequence[str]) -> bool:
 def _filled_cells(table: pa.Table, names: Sequence[str]) -> tuple[np.ndarray, np.ndarray, pa.Array]:
     """The row, the place among `names` and the text of each cell that is not empty, row by row."""
     texts = [label_cells.label_text(table[name]) for name in names]
-    rows = [np.flatnonzero(cells.names(column)[1] >= 0) for column in texts]
+    rows = [np.flatnonzero(cell_values.names(column)[1] >= 0) for column in texts]
     place = np.repeat(np.arange(len(names)), list(map(len, rows)))
     stacked = pa.concat_arrays([column.take(row) for column, row in zip(texts, rows, strict=True)])
     order = np.argsort(row := np.concatenate(rows), kind="stable")
@@ -214,11 +214,13 @@ def _counts(
     table: pa.Table, labels: Sequence[str], source: str
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The row, the place among `labels` and the value of each count above 0."""
-    counts = np.nan_to_num(np.column_stack([cells.numbers(table[name], name) for name in labels]))
+    counts = np.nan_to_num(
+        np.column_stack([cell_values.numbers(table[name], name) for name in labels])
+    )
     if len(wrong := np.argwhere((counts < 0) | (counts % 1 > 0))):
         row, column = wrong[0]
         problem = f"{labels[column]} is {counts[row, column]:g}, not a count of votes"
-        raise cells.BadCell(row, f"{problem}. Name the columns of counts with `across=`")
+        raise cell_values.BadCell(row, f"{problem}. Name the columns of counts with `across=`")
     if counts.sum() > MAX_COUNTED_VOTES:
         raise InputError(
             f"{source} counts {counts.sum():,.0f} votes, and the limit is {MAX_COUNTED_VOTES:,}. "

@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 from scipy.sparse import vstack
 from scipy.special import stdtrit
 
+from emofast.agreement.against_others import ComparedRatings
 from emofast.agreement.coefficients import squares
-from emofast.agreement.comparison import Comparison
 from emofast.agreement.dimensions import z_scores
 from emofast.agreement.ratings import Ratings, count_pairs
 from emofast.agreement.results import ModelRater
 from emofast.agreement.roles import listed
-from emofast.agreement.statistics import mean, ratio
+from emofast.agreement.set_statistics import mean, ratio
 from emofast.errors import InputError
 
 _OTHER_NAMES = {
@@ -34,7 +34,7 @@ def rate_with_model(model: Any, people: Ratings, truth: np.ndarray) -> tuple[Mod
     """A model's figures beside the z-scored ratings of `people`, and notes on its labels."""
     scores, label, notes = _score(model, people)
     joined = _join(people, scores, label)
-    figures = Comparison.of(joined, truth).by_rater()[-1]
+    figures = ComparedRatings.of(joined, truth).by_rater()[-1]
 
     counts, answered = people.counts, np.flatnonzero(label >= 0)
     item = answered[people.n_voters[answered] > 1]

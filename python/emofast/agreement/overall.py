@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from emofast.agreement import cells, coefficients
+from emofast.agreement import cell_values, coefficients
+from emofast.agreement.loading import read_ratings
 from emofast.agreement.ratings import DIMENSIONS, Ratings
-from emofast.agreement.reading import read_ratings
 from emofast.agreement.roles import role_of
 from emofast.errors import InputError
 
@@ -98,8 +98,8 @@ def _numbers(ratings: Ratings, role: str) -> tuple[np.ndarray, np.ndarray]:
     if role != "label":
         raise InputError(f"The ratings have no {role}. Choose another column.")
     try:
-        values = cells.numbers(pa.array(ratings.labels, pa.string()), "A label")
-    except cells.BadCell as bad:
+        values = cell_values.numbers(pa.array(ratings.labels, pa.string()), "A label")
+    except cell_values.BadCell as bad:
         label = ratings.labels[bad.index]
         raise InputError(f'The label "{label}" is not a number. Use level="nominal".') from None
     return np.repeat(ratings.item, ratings.n_votes), values[ratings.votes.indices]

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array, vstack
 from emofast.agreement.coefficients import Statistic
 from emofast.agreement.ratings import Ratings, count_pairs, entry_rows
 from emofast.agreement.results import Pair
-from emofast.agreement.statistics import ROUNDING, ratio
+from emofast.agreement.set_statistics import ROUNDING, ratio
 
 FEWEST_SHARED = 2  # On one item, kappa is 0 or undefined whatever the raters say.
 MOST_PAIRS = 5000  # Room for every pair of `_ALWAYS_PAIRED` raters.

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
-from emofast.agreement.results import Reading
-from emofast.agreement.statistics import ratio
+from emofast.agreement.results import ReadingNotes
+from emofast.agreement.set_statistics import ratio
 
 DIMENSIONS = ("valence", "arousal", "dominance")
 FEW_RATINGS = 5
@@ -38,7 +38,7 @@ class Ratings:
         The ends of the dimensions' scale, where the format fixes them.
     notes : tuple of str
         What was merged, skipped or assumed in reading.
-    reading : Reading
+    reading : ReadingNotes
         The layout, the columns and the gaps that were found.
     """
 
@@ -51,7 +51,7 @@ class Ratings:
     copies: np.ndarray
     votes: csr_array
     dimensions: dict[str, np.ndarray]
-    reading: Reading
+    reading: ReadingNotes
     texts: pa.Array | None = None
     scale: tuple[float, float] | None = None
     notes: tuple[str, ...] = ()

@@ -145,7 +145,7 @@ class DisputedItem:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadingNotes:
     """How a table was read.
 
     Attributes
@@ -173,7 +173,7 @@ class Agreement:
     ----------
     items, ratings : int
         All that were read.
-    reading : Reading
+    reading : ReadingNotes
         How they were read.
     percent_agreement, fleiss_kappa, krippendorff_alpha, gwet_ac1 : float
         Of everyone's labels. The first runs from 0 to 1.
@@ -209,7 +209,7 @@ class Agreement:
 
     items: int
     ratings: int
-    reading: Reading
+    reading: ReadingNotes
     percent_agreement: float
     fleiss_kappa: float
     krippendorff_alpha: float

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from emofast.agreement import categories
-from emofast.agreement.reading import as_ratings
-from emofast.agreement.statistics import mean_by
+from emofast.agreement import label_matches
+from emofast.agreement.loading import as_ratings
+from emofast.agreement.set_statistics import mean_by
 
 
 def consensus(ratings: Any) -> pa.Table:
@@ -28,10 +28,10 @@ def consensus(ratings: Any) -> pa.Table:
     others, size = ratings.select(~ratings.is_self), len(ratings.items)
     columns = {"item": ratings.items} | ({} if ratings.texts is None else {"text": ratings.texts})
     if ratings.labels:
-        label = categories.majority(others)
-        chosen = pa.array(label, mask=label == categories.NO_MAJORITY)
+        label = label_matches.majority(others)
+        chosen = pa.array(label, mask=label == label_matches.NO_MAJORITY)
         columns["label"] = pa.array(ratings.labels).take(chosen)
-        columns["share"] = _with_nulls(others.mean_per_item(categories.holds(others, label)))
+        columns["share"] = _with_nulls(others.mean_per_item(label_matches.holds(others, label)))
     columns["raters"] = others.per_item(np.ones(len(others))).astype(np.int64)
     for name, values in others.dimensions.items():
         columns[name] = _with_nulls(mean_by(others.item, values, size))

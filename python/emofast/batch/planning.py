@@ -9,7 +9,7 @@ import pyarrow as pa
 from emofast.batch.jobs import Job
 from emofast.batch.request import Request
 from emofast.batch.text_column import text_column
-from emofast.emotion.frames import added_names
+from emofast.emotion.frame_scoring import added_names
 from emofast.emotion.scoring import Scorer
 from emofast.errors import InputError
 from emofast.tables.atomic import is_device

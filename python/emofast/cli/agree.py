@@ -134,7 +134,7 @@ def _files_of(source: str, input_format: str | None) -> Sequence[object]:
 
 def _show(result: "Agreement") -> None:
     from emofast.reports import agreement_tables as tables
-    from emofast.reports.agreement_findings import extent, findings, how_read
+    from emofast.reports.agreement_sentences import extent, findings, how_read
 
     for paragraph in [extent(result), *how_read(result)], findings(result):
         for sentence in paragraph:

@@ -13,7 +13,7 @@ from emofast.cli.terminal import note, print_table, printable
 from emofast.emotion.categories import NEUTRAL
 from emofast.emotion.learning.selection import FOLDS
 from emofast.emotion.model import builtin_model
-from emofast.evaluation.labels import quoted
+from emofast.evaluation.label_codes import quoted
 from emofast.tables import write_table
 
 _DOUBTFUL_ODDS = 4  # a label looks wrong if another is this many times as likely, and over half

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from emofast.batch.text_column import text_column
 from emofast.errors import InputError
-from emofast.evaluation.labels import quoted
+from emofast.evaluation.label_codes import quoted
 from emofast.tables import find_column
 from emofast.tables.label_spelling import tidy, tidy_all
 from emofast.tables.scanning import Scan

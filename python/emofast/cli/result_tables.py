@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from emofast.cli.terminal import print_table
 
 if TYPE_CHECKING:
-    from emofast.reports.page import Cell, Table
+    from emofast.reports.page import Cell, ReportTable
 
 
-def print_tables(tables: Iterable["Table"]) -> None:
+def print_tables(tables: Iterable["ReportTable"]) -> None:
     """Print the tables that have rows. An undefined figure is left blank."""
     for table in tables:
         if table.rows:

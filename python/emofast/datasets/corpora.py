@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from emofast.datasets.finding import Location, require_files
+from emofast.datasets.corpus_files import Location, require_files
 from emofast.errors import InputError
 from emofast.tables import find_column, read_rows, read_table, read_text
 

@@ -188,7 +188,7 @@ def _read_liwc(path: Path) -> Lexicon:
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _LexiconColumns:
     """Where a table keeps what. With no column of emotions, it has a column for each."""
 
     header: Sequence[str] = ("word", "emotion", "weight")
@@ -197,7 +197,7 @@ class _Layout:
     weight: int | None = 2
 
     @classmethod
-    def headed(cls, cells: list[str]) -> "_Layout | None":
+    def headed(cls, cells: list[str]) -> "_LexiconColumns | None":
         """The layout under a row, if that row is a header."""
         word, weight = column_headed(WORD_HEADING, cells), column_headed(_WEIGHT_HEADING, cells)
         emotion = column_headed(_EMOTION_HEADING, cells)
@@ -242,11 +242,11 @@ def _read_table(path: Path) -> Lexicon:
     return lexicon
 
 
-def _find_layout(path: Path, rows: list[Row]) -> tuple[_Layout, list[Row]]:
+def _find_layout(path: Path, rows: list[Row]) -> tuple[_LexiconColumns, list[Row]]:
     """The layout that a header gives, else the plain one; and the rows that hold entries."""
     second_cells = Counter(cell for _, cells in rows for cell in cells[1:2])
     for index, (_, cells) in enumerate(rows[:_MOST_ROWS_ABOVE_HEADER]):
-        if layout := _Layout.headed(cells):
+        if layout := _LexiconColumns.headed(cells):
             return layout, [row for row in rows[index + 1 :] if row[1] != cells]
         if not _is_title(cells) and second_cells[cells[1]] > 1:  # The entries have begun.
             break
@@ -255,7 +255,7 @@ def _find_layout(path: Path, rows: list[Row]) -> tuple[_Layout, list[Row]]:
         has_heading = column_headed(f"{WORD_HEADING}|{_EMOTION_HEADING}", first) is not None
         has_weights = any(number(cell) is not None for _, cells in body for cell in cells[2:3])
         if has_heading or (has_weights and first[2:] and number(first[2]) is None):
-            return _Layout(first, weight=column_headed(_WEIGHT_HEADING, first)), body[1:]
+            return _LexiconColumns(first, weight=column_headed(_WEIGHT_HEADING, first)), body[1:]
         others = Counter(cell for _, cells in body[1:] for cell in cells[1:2])
         if others.total() >= _TELLING_ROWS and min(others.values()) > 2:
             raise InputError(
@@ -263,8 +263,8 @@ def _find_layout(path: Path, rows: list[Row]) -> tuple[_Layout, list[Row]]:
                 "entry. Make the first line word,emotion."
             )
     # Sorting a table by word moves its header among the entries.
-    return _Layout(), [
-        row for row in body if not (row[1][0].lower() == "word" and _Layout.headed(row[1]))
+    return _LexiconColumns(), [
+        row for row in body if not (row[1][0].lower() == "word" and _LexiconColumns.headed(row[1]))
     ]
 
 
@@ -273,7 +273,7 @@ def _is_lone(cells: list[str], second_cells: Counter[str]) -> bool:
     return second_cells[cells[1]] == 1 and tidy(cells[1]) not in _USUAL_EMOTIONS
 
 
-def _check_no_flags(path: Path, layout: _Layout, body: list[Row]) -> None:
+def _check_no_flags(path: Path, layout: _LexiconColumns, body: list[Row]) -> None:
     """Refuse a table like NRC's, with every word under every emotion, if its 0 or 1 has no name."""
     if layout.weight is not None or layout.emotion is None:
         return

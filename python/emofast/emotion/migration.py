@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from emofast._kernels.arrays import Array
-from emofast.emotion.heads.table import Table
+from emofast.emotion.heads.word_table import WordTable
 from emofast.emotion.model_file import Contents
 from emofast.emotion.reading.grammar import WORD, Grammar, Move
 from emofast.emotion.reading.reader import Reader
@@ -60,7 +60,7 @@ def from_version_1(contents: Contents) -> Contents:
     )
     weights, english, known, lengths = values[:, 3 : _LENGTH + 1].T
     table = replace(
-        Table.blank(reader, header["categories"]),
+        WordTable.blank(reader, header["categories"]),
         scores=values[:, _LENGTH + 1 :],
         norms=values[:, :3],
         norm_weights=weights,

@@ -5,8 +5,8 @@ import zipfile
 import zlib
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, cast
 
 import numpy as np
@@ -14,23 +14,31 @@ import numpy as np
 from emofast._kernels.arrays import Array
 from emofast.emotion.categories import NEUTRAL, Groups, choose_groups
 from emofast.emotion.heads.rows import Head
-from emofast.emotion.heads.table import Table
-from emofast.emotion.model_file import FORMAT_VERSION, Contents, Part, digest, read_file, write_file
+from emofast.emotion.heads.word_table import WordTable
+from emofast.emotion.model_file import (
+    FORMAT_VERSION,
+    Contents,
+    ModelPart,
+    digest,
+    read_file,
+    write_file,
+)
 from emofast.errors import InputError
 
 BUILTIN_PATH = Path(__file__).with_name("builtin.emofast")
 _TABLE_NAMES = ("fast", "builtin")
 MODEL_NAMES = (*_TABLE_NAMES, "accurate", "fine")
 
-# Each kind of head's module in `heads`, which is imported only for a model of that kind.
-_MODULE_OF = {
-    "table": "table",
-    "topics": "projections",
-    "points": "projections",
-    "blend": "blend",
-    "learnt": "learnt",
-    "contextual": "contextual",
+# What a file calls each kind of head, and its class, which is imported only for such a model.
+_HEADS = {
+    "table": "emofast.emotion.heads.word_table:WordTable",
+    "topics": "emofast.emotion.heads.projections:TopicProjection",
+    "points": "emofast.emotion.heads.projections:NormProjection",
+    "blend": "emofast.emotion.heads.blend:Blend",
+    "learnt": "emofast.emotion.heads.learnt:Learnt",
+    "contextual": "emofast.emotion.heads.contextual:Contextual",
 }
+_KINDS = {name.partition(":")[2]: kind for kind, name in _HEADS.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,11 +71,11 @@ class Model:
         return (*self.groups, NEUTRAL)
 
     @property
-    def table(self) -> Table:
+    def table(self) -> WordTable:
         """The head, or the word table that it builds on."""
-        return cast(Table, getattr(self.head, "table", self.head))
+        return cast(WordTable, getattr(self.head, "table", self.head))
 
-    def with_table(self, table: Table, corrected: Array) -> "Model":
+    def with_table(self, table: WordTable, corrected: Array) -> "Model":
         """With a table in which the entries `corrected` have new meanings."""
         head: Any = self.head
         if hasattr(head, "corrected"):
@@ -84,10 +92,10 @@ class Model:
         write_file(self._contents(), path)
 
     def _contents(self) -> Contents:
-        assert isinstance(self.head, Part)
+        assert isinstance(self.head, ModelPart)
         members: dict[str, bytes] = {}
         head = {
-            "kind": type(self.head).__name__.lower(),
+            "kind": _KINDS[type(self.head).__name__],
             "head": self.head.describe("head", members),
         }
         names = "categories", "groups", "neutral", "threshold", "about"
@@ -101,9 +109,8 @@ def _open(path: Path) -> Model:
 
         contents = from_version_1(contents)
     header, members = contents
-    module = import_module(f"emofast.emotion.heads.{_MODULE_OF[header['kind']]}")
     model = Model(
-        getattr(module, header["kind"].title()).restore(header["head"], "head", members),
+        resolve_name(_HEADS[header["kind"]]).restore(header["head"], "head", members),
         tuple(header["categories"]),
         header["groups"],
         bool(header["neutral"]),

@@ -47,7 +47,7 @@ def _stored_type(item: Field[Any]) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class ModelPart:
     """A piece of a model that names, saves and checks its own arrays.
 
     Its fields are arrays of the types above, other parts, and plain JSON values.
@@ -74,7 +74,7 @@ class Part:
         """Its piece of the header. Its arrays are added to `members`, under this path."""
         described = self.__getstate__()
         for name, value in described.items():
-            if isinstance(value, Part):
+            if isinstance(value, ModelPart):
                 described[name] = value.describe(f"{path}/{name}", members)
             elif isinstance(value, np.ndarray):
                 described[name], members[f"{path}/{name}"] = {"shape": value.shape}, value.tobytes()
@@ -90,7 +90,7 @@ class Part:
                 value = np.frombuffer(members[inner], dtype).reshape(value["shape"])
                 if not _is_finite(value):
                     raise ValueError("its parts do not fit together")
-            elif isinstance(item.type, type) and issubclass(item.type, Part):
+            elif isinstance(item.type, type) and issubclass(item.type, ModelPart):
                 value = item.type.restore(value, inner, members)
             values[item.name] = value
         if not (part := cls(**values)).is_sound():

@@ -15,7 +15,7 @@ from emofast._kernels.sklearn_private import StrOptions
 from emofast.emotion.estimator import TextClassifier
 from emofast.emotion.fitting.shards import blocks_of
 from emofast.emotion.heads.rows import class_scores
-from emofast.emotion.learning.labels import NO_LABEL, read_classes
+from emofast.emotion.learning.classes import NO_LABEL, read_classes
 from emofast.emotion.learning.selection import cross_validate, learn
 from emofast.emotion.learning.task import Task
 from emofast.emotion.model import Model
@@ -104,7 +104,7 @@ class SupervisedClassifier(TextClassifier):
     def _task_type(self) -> type[Task]:
         if self.base == "fast":
             return Task
-        from emofast.emotion.learning.contextual import ContextualTask
+        from emofast.emotion.learning.contextual_task import ContextualTask
 
         return ContextualTask
 

@@ -17,8 +17,8 @@ from emofast.emotion.categories import NEUTRAL, Emotions, parse_emotions
 from emofast.emotion.model import Model, resolve_model
 from emofast.emotion.scoring import Scorer
 from emofast.errors import InputError
-from emofast.evaluation.labels import (
-    Labels,
+from emofast.evaluation.label_codes import (
+    LabelCodes,
     as_arrow,
     check_length,
     quoted,
@@ -42,7 +42,7 @@ class ModelRun:
     """
 
     new_scorer: Callable[..., Scorer]
-    nearest: Labels
+    nearest: LabelCodes
     confidence: np.ndarray
     neutral: str
 
@@ -64,8 +64,8 @@ class Comparison:
     methods: dict[str, Evaluation]
     pairs: dict[tuple[str, str], PairedTest]
     notes: list[str]
-    gold: Labels
-    answers: dict[str, Labels]
+    gold: LabelCodes
+    answers: dict[str, LabelCodes]
     runs: dict[str, ModelRun]
     texts: pa.ChunkedArray | None
 
@@ -216,7 +216,7 @@ def _ready(model: Any, texts: Any, emotions: Emotions | None) -> tuple[Model, Em
     return resolve_model(model), emotions
 
 
-def _check_labels(name: str, known: list[str], gold: Labels) -> None:
+def _check_labels(name: str, known: list[str], gold: LabelCodes) -> None:
     if unknown := [label for label in gold.names if label not in known]:
         example = unknown[0][:40]
         raise InputError(
@@ -228,13 +228,13 @@ def _check_labels(name: str, known: list[str], gold: Labels) -> None:
 
 def _run(
     new_scorer: Callable[..., Scorer], texts: Any, rename: Mapping[str, str]
-) -> tuple[Labels, ModelRun]:
+) -> tuple[LabelCodes, ModelRun]:
     scorer = new_scorer()
     table = scorer(texts)
     emotions = [name for name in scorer.emotions if name.strip().casefold() != NEUTRAL]
     scores = np.array([table[name].to_numpy() for name in emotions])
     own = read_labels(emotions, rename, "The model's emotions")
-    nearest = Labels(own.names, own.codes[scores.argmax(axis=0)])
+    nearest = LabelCodes(own.names, own.codes[scores.argmax(axis=0)])
     answers = read_labels(table["emotion"], rename, "The model's answers", own.names)
     return answers, ModelRun(new_scorer, nearest, scores.max(axis=0), rename.get(NEUTRAL, NEUTRAL))
 

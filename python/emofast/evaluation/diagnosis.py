@@ -13,8 +13,8 @@ from emofast.emotion.categories import NORM_NAMES
 from emofast.emotion.scoring import Scorer
 from emofast.errors import InputError
 from emofast.evaluation.comparison import Comparison, ModelRun
-from emofast.evaluation.labels import Labels, quoted
-from emofast.evaluation.resampling import Tally
+from emofast.evaluation.label_codes import LabelCodes, quoted
+from emofast.evaluation.resampling import ClassCounts
 from emofast.text.alphabet import word_characters
 from emofast.text.strings import text_blocks
 from emofast.text.tokens import sort_terms, tokenise
@@ -75,7 +75,7 @@ def frequent_words(
     indptr, indices, data = tokens.count(np.int32)
     counts = csr_array((data, indices, indptr), (len(indptr) - 1, len(tokens.terms)))
 
-    def commonest(labels: Labels) -> dict[str, list[str]]:
+    def commonest(labels: LabelCodes) -> dict[str, list[str]]:
         found, class_of = {}, labels.numbered_as(comparison.gold.names)
         for index, name in enumerate(comparison.gold.names):
             totals = counts[np.flatnonzero(class_of == index)].sum(axis=0)
@@ -140,8 +140,10 @@ def threshold_curve(comparison: Comparison, method: str | None = None) -> Thresh
         counts = np.bincount(highest_passed * (k + 1) + classes, minlength=_THRESHOLDS * (k + 1))
         return counts.reshape(_THRESHOLDS, k + 1)[::-1].cumsum(axis=0)[::-1, :k]
 
-    kept = Tally(passing(np.where(truth == nearest, truth, k)), passing(nearest), passing(truth))
-    whole = Tally(kept.hits.copy(), kept.answers.copy(), np.bincount(gold.codes)[None])
+    kept = ClassCounts(
+        passing(np.where(truth == nearest, truth, k)), passing(nearest), passing(truth)
+    )
+    whole = ClassCounts(kept.hits.copy(), kept.answers.copy(), np.bincount(gold.codes)[None])
     if run.neutral in gold.names:
         neutral, held_back = gold.names.index(run.neutral), kept.support[0] - kept.support
         whole.hits[:, neutral] += held_back[:, neutral]

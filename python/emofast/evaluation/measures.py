@@ -8,16 +8,16 @@ import numpy as np
 from scipy.stats import binomtest
 
 from emofast.emotion.categories import NEUTRAL
-from emofast.evaluation.labels import Labels, quoted, read_answers, read_gold
-from emofast.evaluation.resampling import Tally, bootstrap_intervals, f1_difference
+from emofast.evaluation.label_codes import LabelCodes, quoted, read_answers, read_gold
+from emofast.evaluation.resampling import ClassCounts, bootstrap_intervals, f1_difference
 from emofast.evaluation.results import (
     Baseline,
-    ClassScores,
+    ClassMeasures,
     Confusion,
     Evaluation,
     Measures,
     PairedTest,
-    Scores,
+    PrecisionRecall,
 )
 
 DRAWS = 2000
@@ -94,7 +94,7 @@ def paired_test(
     return pair_labels(truth, one, other, bootstrap, random_state)
 
 
-def warn_of_unmatched(gold: Labels, answers: Labels, what: str) -> None:
+def warn_of_unmatched(gold: LabelCodes, answers: LabelCodes, what: str) -> None:
     """Say so where gold labels are never answered while unknown ones are."""
     if (unanswered := _unanswered(gold, answers)) and (foreign := _foreign(gold, answers)):
         warnings.warn(
@@ -106,7 +106,7 @@ def warn_of_unmatched(gold: Labels, answers: Labels, what: str) -> None:
 
 
 def evaluate_labels(
-    gold: Labels, answers: Labels, dropped: int, draws: int, random_state: int | None
+    gold: LabelCodes, answers: LabelCodes, dropped: int, draws: int, random_state: int | None
 ) -> Evaluation:
     """`evaluate`, for labels that are already numbered."""
     classes, k = gold.names, len(gold.names)
@@ -136,7 +136,7 @@ def evaluate_labels(
 
 
 def pair_labels(
-    gold: Labels, first: Labels, second: Labels, draws: int, random_state: int | None
+    gold: LabelCodes, first: LabelCodes, second: LabelCodes, draws: int, random_state: int | None
 ) -> PairedTest:
     """`paired_test`, for labels that are already numbered."""
     one, other = first.numbered_as(gold.names), second.numbered_as(gold.names)
@@ -153,18 +153,20 @@ def _measure(classes: list[str], counts: np.ndarray) -> Measures:
     scores = np.full((3, k), np.nan)
     accuracy = kappa = kappa_se = np.nan
     if n:
-        tally = Tally(*np.array([[counts.diagonal()], [counts.sum(axis=0)[:k]], [support]]))
+        tally = ClassCounts(*np.array([[counts.diagonal()], [counts.sum(axis=0)[:k]], [support]]))
         scores = np.vstack([tally.precision_per_class, tally.recall_per_class, tally.f1_per_class])
         accuracy, kappa = float(counts.trace() / n), tally.kappa.item()
     if not np.isnan(kappa):
         kappa_se = _kappa_error(counts, kappa)
     per_class = {
-        name: ClassScores(precision, recall, f1, size)
+        name: ClassMeasures(precision, recall, f1, size)
         for name, precision, recall, f1, size in zip(
             classes, *scores.tolist(), support.tolist(), strict=True
         )
     }
-    return Measures(n, Scores(*scores.mean(axis=1).tolist()), per_class, accuracy, kappa, kappa_se)
+    return Measures(
+        n, PrecisionRecall(*scores.mean(axis=1).tolist()), per_class, accuracy, kappa, kappa_se
+    )
 
 
 def _kappa_error(counts: np.ndarray, kappa: float) -> float:
@@ -177,15 +179,15 @@ def _kappa_error(counts: np.ndarray, kappa: float) -> float:
     return float(np.sqrt(variance / n) / (1 - gold @ answered))
 
 
-def _foreign(gold: Labels, answers: Labels) -> list[str]:
+def _foreign(gold: LabelCodes, answers: LabelCodes) -> list[str]:
     return [name for name in answers.names if name not in (*gold.names, NEUTRAL)]
 
 
-def _unanswered(gold: Labels, answers: Labels) -> list[str]:
+def _unanswered(gold: LabelCodes, answers: LabelCodes) -> list[str]:
     return [name for name in gold.names if name not in answers.names]
 
 
-def _notes(gold: Labels, answers: Labels) -> list[str]:
+def _notes(gold: LabelCodes, answers: LabelCodes) -> list[str]:
     notes = []
     if len(gold.names) == 1:
         notes.append(f"Every gold label is {quoted(gold.names)}, so kappa is undefined.")

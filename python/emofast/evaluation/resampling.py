@@ -17,7 +17,7 @@ from emofast.evaluation.results import Interval, Intervals
 _NUMBERS_AT_ONCE = 1 << 22
 
 
-class Tally(NamedTuple):
+class ClassCounts(NamedTuple):
     """Per sample and class: the right answers, all answers, and the items."""
 
     hits: np.ndarray
@@ -25,7 +25,7 @@ class Tally(NamedTuple):
     support: np.ndarray
 
     @classmethod
-    def of(cls, gold: np.ndarray, answer: np.ndarray, weights: np.ndarray, k: int) -> "Tally":
+    def of(cls, gold: np.ndarray, answer: np.ndarray, weights: np.ndarray, k: int) -> "ClassCounts":
         """From ``weights[s, i]`` items in sample s that are ``gold[i]`` and got ``answer[i]``."""
 
         def total(classes: np.ndarray) -> np.ndarray:
@@ -77,7 +77,7 @@ def bootstrap_intervals(
     (gold, answer), counts = _count_kinds(k, gold, answer)
     figures = [np.empty((4, 0))]
     for weights in _resamples(counts, draws, random):
-        tally = Tally.of(gold, answer, weights, k)
+        tally = ClassCounts.of(gold, answer, weights, k)
         precision, recall = map(tally.macro, (tally.precision_per_class, tally.recall_per_class))
         figures.append(np.array([precision, recall, tally.f1, tally.kappa]))
     return Intervals(*map(_middle_95, np.hstack(figures)))
@@ -91,8 +91,8 @@ def f1_difference(
     golds, answers = np.tile(gold, 2), np.concatenate([first, second])
 
     def difference(kept: np.ndarray, swapped: np.ndarray) -> np.ndarray:
-        one = Tally.of(golds, answers, np.hstack([kept, swapped]), k)
-        other = Tally.of(golds, answers, np.hstack([swapped, kept]), k)
+        one = ClassCounts.of(golds, answers, np.hstack([kept, swapped]), k)
+        other = ClassCounts.of(golds, answers, np.hstack([swapped, kept]), k)
         return np.asarray(one.f1 - other.f1)
 
     observed = difference(counts[None], 0 * counts[None]).item()

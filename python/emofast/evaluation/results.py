@@ -20,7 +20,7 @@ def _json(value: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Scores:
+class PrecisionRecall:
     """Precision, recall and their harmonic mean."""
 
     precision: float
@@ -29,7 +29,7 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class ClassScores(Scores):
+class ClassMeasures(PrecisionRecall):
     """One class's scores, and its number of items. A class never answered has precision 0."""
 
     support: int
@@ -42,7 +42,7 @@ class Measures:
     Attributes
     ----------
     n : int
-    macro : Scores
+    macro : PrecisionRecall
         The plain means over the gold classes.
     classes : dict of str to ClassScores
     accuracy : float
@@ -51,8 +51,8 @@ class Measures:
     """
 
     n: int
-    macro: Scores
-    classes: dict[str, ClassScores]
+    macro: PrecisionRecall
+    classes: dict[str, ClassMeasures]
     accuracy: float
     kappa: float
     kappa_se: float

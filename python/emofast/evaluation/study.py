@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import emofast
 from emofast import datasets
-from emofast.datasets.finding import Location, MissingFiles, find_files
+from emofast.datasets.corpus_files import Location, MissingFiles, find_files
 from emofast.errors import InputError
 from emofast.evaluation.measures import evaluate
 from emofast.evaluation.results import Evaluation

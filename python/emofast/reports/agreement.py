@@ -11,9 +11,9 @@ from emofast.reports.agreement_figures import (
     label_shares,
     own_ellipses,
 )
-from emofast.reports.agreement_findings import extent, findings, how_read
 from emofast.reports.agreement_grids import MOST_ROWS, defined_kappas, label_confusion, pair_kappas
-from emofast.reports.page import Chart, Section, Table, write_page
+from emofast.reports.agreement_sentences import extent, findings, how_read
+from emofast.reports.page import Chart, ReportTable, Section, write_page
 
 __all__ = [
     "dimension_histograms",
@@ -50,11 +50,11 @@ def write_agreement_report(result: Agreement, path: str | os.PathLike[str]) -> N
     write_page(path, "Agreement between raters", sections, extent(result))
 
 
-def _filled(*candidates: Table) -> list[Table]:
+def _filled(*candidates: ReportTable) -> list[ReportTable]:
     return [table for table in candidates if table.rows]
 
 
-def _labels(result: Agreement) -> list[Table | Chart]:
+def _labels(result: Agreement) -> list[ReportTable | Chart]:
     if not (count := len(next(iter(result.groups.values())).labels)):
         return []
     cut = f" (the {figures.MOST_LABELS} commonest)" if count > figures.MOST_LABELS else ""
@@ -74,7 +74,7 @@ def _pair_chart(result: Agreement) -> list[Chart | str]:
     return [Chart(f"Which raters agree{cut}", pair_kappas(result)), guide]
 
 
-def _dimensions(result: Agreement) -> list[Table | Chart]:
+def _dimensions(result: Agreement) -> list[ReportTable | Chart]:
     if not result.dimension_alpha:
         return []
     chart = Chart("The ratings that each group gave", dimension_histograms(result))

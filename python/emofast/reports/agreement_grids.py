@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from emofast.agreement.ratings import FEW_RATINGS
 from emofast.agreement.results import Agreement, Pair
-from emofast.agreement.statistics import mean
+from emofast.agreement.set_statistics import mean
 from emofast.errors import InputError
 from emofast.reports.drawing import GREY, new_figure, plain
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from emofast.agreement.intraclass import FORMS
 from emofast.agreement.results import Agreement, Figures
 from emofast.agreement.roles import listed
-from emofast.reports.page import Cell, Table, span
+from emofast.reports.page import Cell, ReportTable, span
 
 MOST_RATERS = 200
 _LONGEST_TEXT = 120  # Enough to know an item by.
@@ -14,7 +14,7 @@ _INTERVALS = " In brackets are 95% intervals."
 _RATER_MODELS = {"1": "any raters", "2": "absolute agreement", "3": "consistency"}
 
 
-def overall(result: Agreement) -> Table:
+def overall(result: Agreement) -> ReportTable:
     """The coefficients, and whatever else has a bootstrap interval."""
     rows = [
         ("Percent agreement", "percent_agreement", result.percent_agreement),
@@ -40,10 +40,10 @@ def overall(result: Agreement) -> Table:
         for name, key, value in rows
         if not math.isnan(value)
     ]
-    return Table("Agreement over all items", header, cells)
+    return ReportTable("Agreement over all items", header, cells)
 
 
-def intraclass(result: Agreement) -> Table:
+def intraclass(result: Agreement) -> ReportTable:
     """The intraclass correlations of each dimension."""
     rows: list[list[Cell]] = []
     for form in FORMS:
@@ -53,10 +53,10 @@ def intraclass(result: Agreement) -> Table:
             rows.append([f"ICC({form})", _RATER_MODELS[form[0]], *_cells(result, keys, values)])
     note = "Of the raw ratings: the reliability of one rater (1), and of an item's mean rating (k)."
     note += _INTERVALS if result.intervals else ""
-    return Table("Intraclass correlations", ["form", "model", *result.icc], rows, note)
+    return ReportTable("Intraclass correlations", ["form", "model", *result.icc], rows, note)
 
 
-def pairs(result: Agreement, most: int = MOST_RATERS) -> Table:
+def pairs(result: Agreement, most: int = MOST_RATERS) -> ReportTable:
     """Cohen's kappa of the pairs of raters who share most items."""
     measures = {"cohen_kappa": "labels"} if result.reading.labels else {}
     measures |= {f"weighted_kappa.{name}": name for name in result.icc}
@@ -70,10 +70,10 @@ def pairs(result: Agreement, most: int = MOST_RATERS) -> Table:
     if len(result.pairs) > most:
         note += f" Of {len(result.pairs):,} pairs, the {most} that share most items are shown."
     header = ["rater", "with", "items", *measures.values()]
-    return Table("Cohen's kappa of each pair of raters", header, rows, note.strip())
+    return ReportTable("Cohen's kappa of each pair of raters", header, rows, note.strip())
 
 
-def disputed(result: Agreement, most: int | None = None) -> Table:
+def disputed(result: Agreement, most: int | None = None) -> ReportTable:
     """The items with the least agreement, from the least."""
     items = result.disputed[:most]
     votes = [listed([f"{label} ({n:,})" for label, n in item.votes.items()], 5) for item in items]
@@ -87,10 +87,10 @@ def disputed(result: Agreement, most: int | None = None) -> Table:
         columns["spread"] = [item.spread for item in items]
     note = "Spread is the standard deviation of an item's raw ratings." if result.icc else ""
     rows = list(zip(*columns.values(), strict=True))
-    return Table("The items with the least agreement", list(columns), rows, note)
+    return ReportTable("The items with the least agreement", list(columns), rows, note)
 
 
-def recognition(result: Agreement, most: int = MOST_RATERS) -> Table:
+def recognition(result: Agreement, most: int = MOST_RATERS) -> ReportTable:
     """The paper's Table 1: recognition in all, and per speaker."""
     groups, speakers = list(result.groups), _busiest(result, list(result.speakers), most)
     rows: list[list[Cell]] = [["all", *(group.recognition for group in result.groups.values())]]
@@ -99,7 +99,7 @@ def recognition(result: Agreement, most: int = MOST_RATERS) -> Table:
     return _table("Recognition", ["speaker", *groups], rows, note, len(result.speakers), most)
 
 
-def categories(result: Agreement, most: int = MOST_RATERS) -> Table:
+def categories(result: Agreement, most: int = MOST_RATERS) -> ReportTable:
     """The paper's Table 2: entropy, and kappa without and with each rater."""
     rows = _rater_rows(
         result, most, lambda row: [row.entropy, row.kappa_without, row.kappa_with, row.kappa_change]
@@ -112,7 +112,7 @@ def categories(result: Agreement, most: int = MOST_RATERS) -> Table:
     return _table("Labels, leaving one rater out", header, rows, note, len(result.raters), most)
 
 
-def dimensions(result: Agreement, most: int = MOST_RATERS) -> Table:
+def dimensions(result: Agreement, most: int = MOST_RATERS) -> ReportTable:
     """The paper's Table 3: distance from the other raters, and correlation with them."""
     names = next(iter(result.groups.values())).correlation
     rows = _rater_rows(result, most, lambda row: [row.distance, *row.correlation.values()])
@@ -121,7 +121,7 @@ def dimensions(result: Agreement, most: int = MOST_RATERS) -> Table:
     return _table("Dimensions, leaving one rater out", header, rows, note, len(result.raters), most)
 
 
-def ranking(result: Agreement, most: int = 10) -> Table:
+def ranking(result: Agreement, most: int = 10) -> ReportTable:
     """The raters who agree least, from the worst."""
     raters = {name: result.raters[name] for name in result.ranking[:most]}
     titles = {"kappa_change": "change in kappa", "entropy": "entropy", "distance": "distance"}
@@ -132,7 +132,7 @@ def ranking(result: Agreement, most: int = 10) -> Table:
     ]
     header = ["rater", "group", "items", *(titles[key] for key in shown)]
     note = "Among raters of five items or more. One who differs need not be wrong."
-    return Table("Raters, from the one who agrees least", header, rows, note)
+    return ReportTable("Raters, from the one who agrees least", header, rows, note)
 
 
 def _cells(result: Agreement, keys: Sequence[str], values: Sequence[float]) -> list[Cell]:
@@ -172,7 +172,7 @@ def _any_defined(cells: Sequence[Cell]) -> bool:
 
 def _table(
     caption: str, header: list[str], rows: Sequence[Sequence[Cell]], note: str, of: int, most: int
-) -> Table:
+) -> ReportTable:
     if of > most:
         note += f" Of {of:,} raters, the {most} with most items are shown."
-    return Table(caption, header, [row for row in rows if _any_defined(row)], note)
+    return ReportTable(caption, header, [row for row in rows if _any_defined(row)], note)

@@ -18,7 +18,7 @@ from emofast.reports.evaluation_figures import (
     plot_space_3d,
     plot_threshold,
 )
-from emofast.reports.page import Cell, Chart, Section, Table, write_page
+from emofast.reports.page import Cell, Chart, ReportTable, Section, write_page
 
 __all__ = [
     "plot_confusion",
@@ -65,7 +65,7 @@ def _chart(caption: str, axes: Any) -> Chart:
     return Chart(caption, axes.figure)
 
 
-def _results(comparison: Comparison) -> list[str | Table | Chart]:
+def _results(comparison: Comparison) -> list[str | ReportTable | Chart]:
     return [
         tables.overall(comparison),
         *comparison.notes,
@@ -76,7 +76,7 @@ def _results(comparison: Comparison) -> list[str | Table | Chart]:
     ]
 
 
-def _classes(comparison: Comparison) -> list[Table | Chart]:
+def _classes(comparison: Comparison) -> list[ReportTable | Chart]:
     many = len(comparison.gold.names) > MOST_CLASSES
     cut = f" (the {MOST_CLASSES} commonest classes)" if many else ""
     charts = [
@@ -98,15 +98,15 @@ def _thresholds(comparison: Comparison) -> list[str | Chart]:
     return [guide, *charts] if charts else []
 
 
-def _mistakes(comparison: Comparison) -> list[str | Table]:
-    blocks: list[str | Table] = []
+def _mistakes(comparison: Comparison) -> list[str | ReportTable]:
+    blocks: list[str | ReportTable] = []
     for name in comparison.runs:
         rows: list[list[Cell]] = [
             [_cut(each.text), each.gold, each.predicted, each.score, _cut(", ".join(each.evidence))]
             for each in confident_mistakes(comparison, name)
         ]
         header = ["text", "gold", "predicted", "score", "evidence"]
-        blocks.append(Table(name, header, rows) if rows else f"{name} gave no wrong emotion.")
+        blocks.append(ReportTable(name, header, rows) if rows else f"{name} gave no wrong emotion.")
     return blocks
 
 
@@ -114,7 +114,7 @@ def _cut(text: str) -> str:
     return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
 
 
-def _words(comparison: Comparison, stop_words: Iterable[str] | None) -> Table:
+def _words(comparison: Comparison, stop_words: Iterable[str] | None) -> ReportTable:
     found = frequent_words(comparison, stop_words=stop_words)
     rows: list[list[Cell]] = [
         ["" if index else label, source, _cut(", ".join(words[label]))]
@@ -122,7 +122,9 @@ def _words(comparison: Comparison, stop_words: Iterable[str] | None) -> Table:
         for index, (source, words) in enumerate(found.items())
     ]
     note = "Commonest first, unstemmed, and without stop words."
-    return Table("The ten most frequent words", ["class", "according to", "words"], rows, note)
+    return ReportTable(
+        "The ten most frequent words", ["class", "according to", "words"], rows, note
+    )
 
 
 def _space(comparison: Comparison) -> list[str | Chart]:

@@ -1,8 +1,8 @@
 """The tables of an evaluation, for the terminal and for the page."""
 
 from emofast.evaluation import Comparison, Evaluation
-from emofast.evaluation.results import Measures, Scores
-from emofast.reports.page import Cell, Table, format_cell, span
+from emofast.evaluation.results import Measures, PrecisionRecall
+from emofast.reports.page import Cell, ReportTable, format_cell, span
 
 BASELINE = "baseline"
 
@@ -21,7 +21,7 @@ def with_baseline(comparison: Comparison) -> list[tuple[str, Measures]]:
     return [*comparison.methods.items(), (BASELINE, comparison.first.baseline)]
 
 
-def overall(comparison: Comparison) -> Table:
+def overall(comparison: Comparison) -> ReportTable:
     """The paper's Table 4, with intervals and kappa."""
     rows: list[list[Cell]] = []
     for name, result in with_baseline(comparison):
@@ -32,10 +32,10 @@ def overall(comparison: Comparison) -> Table:
         "Plain means over the gold classes, the bootstrap interval of F1, and Cohen's kappa with "
         f'its standard error. The baseline always answers "{comparison.first.baseline.label}".'
     )
-    return Table("All items", header, rows, note)
+    return ReportTable("All items", header, rows, note)
 
 
-def labelled_only(comparison: Comparison) -> Table:
+def labelled_only(comparison: Comparison) -> ReportTable:
     """Coverage, and the same measures on the items that each method labelled."""
     rows: list[list[Cell]] = []
     for name, result in comparison.methods.items():
@@ -46,20 +46,22 @@ def labelled_only(comparison: Comparison) -> Table:
         "Without the items that got no answer, or neutral where no gold label is. Each method "
         "keeps different items, so these rows cannot be compared as those above can."
     )
-    return Table("Labelled items only", header, rows, note)
+    return ReportTable("Labelled items only", header, rows, note)
 
 
-def per_class(comparison: Comparison) -> Table:
+def per_class(comparison: Comparison) -> ReportTable:
     """The paper's Table 3."""
     rows: list[list[Cell]] = []
     for label, own in comparison.first.classes.items():
         for index, (name, result) in enumerate(with_baseline(comparison)):
             opening: list[Cell] = ["", ""] if index else [label, own.support]
             rows.append([*opening, name, *_scores(result.classes[label])])
-    return Table("Each class", ["class", "items", "method", "precision", "recall", "F1"], rows)
+    return ReportTable(
+        "Each class", ["class", "items", "method", "precision", "recall", "F1"], rows
+    )
 
 
-def pairs(comparison: Comparison) -> Table:
+def pairs(comparison: Comparison) -> ReportTable:
     """The paired tests."""
     rows: list[list[Cell]] = [
         [first, second, test.difference, span(test.interval), _p(test.p), _p(test.mcnemar_p)]
@@ -70,20 +72,20 @@ def pairs(comparison: Comparison) -> Table:
         "The first's macro F1 less the second's, on the same items. p is from a permutation test "
         "of that difference; McNemar's tests accuracy. Neither is corrected for the other pairs."
     )
-    return Table("Paired tests", header, rows, note)
+    return ReportTable("Paired tests", header, rows, note)
 
 
-def confusion(name: str, result: Evaluation) -> Table:
+def confusion(name: str, result: Evaluation) -> ReportTable:
     """The confusion matrix; without rows if it is too wide for a terminal."""
     matrix = result.confusion
     header = ["gold", *(label or "no answer" for label in matrix.predicted)]
     rows: list[list[Cell]] = [
         [gold, *row] for gold, row in zip(matrix.gold, matrix.counts, strict=True)
     ]
-    return Table(f"Answers of {name}", header, rows if len(header) <= _WIDEST else [])
+    return ReportTable(f"Answers of {name}", header, rows if len(header) <= _WIDEST else [])
 
 
-def _scores(scores: Scores) -> list[Cell]:
+def _scores(scores: PrecisionRecall) -> list[Cell]:
     return [scores.precision, scores.recall, scores.f1]
 
 

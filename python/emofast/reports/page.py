@@ -19,7 +19,7 @@ _FIGURES = re.compile(r"(?:[-–<\d.,%/() ]|\bto\b)*")
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     """Rows of cells under a header. Columns of numbers are set to the right."""
 
     caption: str
@@ -51,7 +51,7 @@ class Panels:
 
 
 @dataclass(frozen=True)
-class Points:
+class Bullets:
     """A list of sentences."""
 
     sentences: Sequence[str]
@@ -84,7 +84,7 @@ class Cards:
     note: str = ""
 
 
-Block = str | Table | Chart | Panels | Points | Cards
+Block = str | ReportTable | Chart | Panels | Bullets | Cards
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from emofast.findings.arcs import LEAST_PASSAGES
 from emofast.findings.breakdown import Breakdown, Question
 from emofast.findings.gathering import gather
 from emofast.findings.score_columns import ScoreColumns
-from emofast.findings.summary import SOURCE, as_names, as_table, count_frame
+from emofast.findings.summarizing import SOURCE, as_names, as_table, count_frame
 from emofast.findings.topic_model import Topics
 from emofast.findings.views import Grouping, Timeline
 from emofast.reports import score_charts as charts

@@ -10,7 +10,7 @@ from emofast.findings.shares import Shares
 from emofast.findings.story import Story
 from emofast.findings.views import Grouping, Timeline
 from emofast.reports import score_charts as charts
-from emofast.reports.page import Block, Cell, Points, Section, Table, write_page
+from emofast.reports.page import Block, Bullets, Cell, ReportTable, Section, write_page
 from emofast.reports.panels import on_page
 from emofast.reports.score_panels import FEW_ROWS, arc_panels, map_panel
 from emofast.reports.score_sentences import opening, percent, tell_stretch
@@ -50,7 +50,7 @@ def write_scores_report(
         Beside those of the findings.
     """
     findings, texts = story.findings, TextBlocks(story, scorer, quotes)
-    sections = [Section("In short", [Points(opening(story))])]
+    sections = [Section("In short", [Bullets(opening(story))])]
     if story.rows:
         norm_map = [on_page("", [map_panel(findings.norm_map)])] * bool(findings.norm_map.any())
         sections = [
@@ -81,7 +81,7 @@ def _when(story: Story, timeline: Timeline) -> list[Block]:
         on_page(f"Share of each {every}'s rows", charts.over_time(timeline), note)
     ]
     told = [tell_stretch(story, stretch) for stretch in timeline.stretches[:_MOST_STRETCHES]]
-    return [*blocks, Points(told)] if told else blocks
+    return [*blocks, Bullets(told)] if told else blocks
 
 
 def _who(grouping: Grouping, timeline: Timeline | None) -> list[Block]:
@@ -97,7 +97,7 @@ def _who(grouping: Grouping, timeline: Timeline | None) -> list[Block]:
     return blocks
 
 
-def _group_table(title: str, groups: Shares) -> Table:
+def _group_table(title: str, groups: Shares) -> ReportTable:
     shown = groups.commonest[:_MOST_TABLE_EMOTIONS]
     shares, (lows, highs), norms = groups.fractions, groups.intervals, groups.norms
     rows: list[list[Cell]] = [
@@ -113,7 +113,7 @@ def _group_table(title: str, groups: Shares) -> Table:
         for at, name in enumerate(groups.keys["name"])
     ]
     header = [title, "rows", *(groups.emotions[emotion] for emotion in shown), "valence"]
-    return Table("The same in figures", header, rows, "In brackets, the 95% interval.")
+    return ReportTable("The same in figures", header, rows, "In brackets, the 95% interval.")
 
 
 def _arcs(story: Story, texts: TextBlocks) -> list[Section]:

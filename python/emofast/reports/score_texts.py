@@ -11,7 +11,7 @@ from emofast.findings.evidence_words import evidence_words
 from emofast.findings.story import Story
 from emofast.findings.themes import LEAST_TEXTS
 from emofast.reports.drawing import GREY, emotion_colours
-from emofast.reports.page import Block, Card, Cards, Entry, Table
+from emofast.reports.page import Block, Card, Cards, Entry, ReportTable
 from emofast.reports.quotes import quote
 from emofast.reports.score_panels import MOST_EMOTIONS
 from emofast.reports.score_sentences import percent, position
@@ -92,7 +92,7 @@ class TextBlocks:
             rows += [[label, ", ".join(listed)]] if counts else []
         caption = "The words that most often led to each label"
         note = f"With their shares of up to {size:,} of the label's texts."
-        return [Table(caption, ["label", "words"], rows, note)] if rows else []
+        return [ReportTable(caption, ["label", "words"], rows, note)] if rows else []
 
     def peaks(self, arc: Arc, most_emotions: int = MOST_EMOTIONS) -> list[Block]:
         """Where a document's curves peak, and what stands there."""

@@ -3,10 +3,10 @@
 from emofast.datasets import EMOTIONS
 from emofast.evaluation import Evaluation, Study
 from emofast.evaluation.study import BASELINE, PUBLISHED, PUBLISHED_COUNTS
-from emofast.reports.page import Cell, Table, format_cell, span
+from emofast.reports.page import Cell, ReportTable, format_cell, span
 
 
-def study_tables(study: Study) -> list[Table]:
+def study_tables(study: Study) -> list[ReportTable]:
     """The corpora's sizes, macro F1, how near the recipe comes, and the other measures."""
     sizes: list[list[Cell]] = []
     f1: list[list[Cell]] = []
@@ -32,18 +32,18 @@ def study_tables(study: Study) -> list[Table]:
 
     key = ["corpus", "method"]
     return [
-        Table("Texts", ["corpus", *EMOTIONS, "as in the paper"], sizes),
-        Table("Macro F1", [*key, "paper", "recipe", "recipe is", "defaults"], f1),
-        Table(
+        ReportTable("Texts", ["corpus", *EMOTIONS, "as in the paper"], sizes),
+        ReportTable("Macro F1", [*key, "paper", "recipe", "recipe is", "defaults"], f1),
+        ReportTable(
             "The recipe's F1, and its F1 on the items that it labels",
             [*key, "paper", "95% interval", "coverage", "labelled only"],
             nearness,
         ),
-        Table("Paper / recipe", [*key, "precision", "recall", "kappa"], others),
+        ReportTable("Paper / recipe", [*key, "precision", "recall", "kappa"], others),
     ]
 
 
-def as_markdown(table: Table) -> str:
+def as_markdown(table: ReportTable) -> str:
     """A table under its caption, in GitHub's Markdown."""
     rule = ["---:" if table.is_numeric(i) else "---" for i in range(len(table.header))]
     rows = [table.header, rule, *([format_cell(cell) for cell in row] for row in table.rows)]

@@ -7,13 +7,13 @@ import numpy as np
 
 from emofast._kernels.arrays import Floats
 from emofast.emotion.encoder import base
-from emofast.emotion.model_file import Part, StoredHalves, digest
+from emofast.emotion.model_file import ModelPart, StoredHalves, digest
 
 _INPUTS, _OUTPUTS = np.cumsum(list(base.MAPS.values()), axis=0).T
 
 
 @dataclass(frozen=True, eq=False)
-class Adapters(Part):
+class Adapters(ModelPart):
     """Each of a layer's `base.MAPS` gains ``down @ up``.
 
     Attributes

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from emofast.emotion.encoder.adapters import Adapters
 from emofast.emotion.heads.blend import Layer
-from emofast.emotion.model_file import Contents, Part, read_file, write_file
+from emofast.emotion.model_file import Contents, ModelPart, read_file, write_file
 
 TUNING_PATH = Path(__file__).with_name("tuning.emofast")
 
 
 @dataclass(frozen=True, eq=False)
-class Tuning(Part):
+class Tuning(ModelPart):
     """The adapters, and a layer for each of the models `accurate` and `fine`."""
 
     adapters: Adapters

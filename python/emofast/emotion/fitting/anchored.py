@@ -25,9 +25,9 @@ from emofast.emotion.fitting.terms import (
     sum_per_term,
     term_vectors,
 )
-from emofast.emotion.heads.projections import Points
+from emofast.emotion.heads.projections import NormProjection
 from emofast.emotion.heads.rows import class_scores, has_scores, mean_norms
-from emofast.emotion.heads.table import Table
+from emofast.emotion.heads.word_table import WordTable
 from emofast.emotion.reading.reader import UNKNOWN_WORD
 from emofast.text.strings import pack
 
@@ -48,7 +48,7 @@ _PRIOR_WORDS = 8.0
 _PRIOR_TEXTS = 20.0
 
 
-def with_corpus_words(table: Table, shards: Shards) -> Table:
+def with_corpus_words(table: WordTable, shards: Shards) -> WordTable:
     """The table, with a blank row for each word that it lacks and that the texts often use."""
     counts = shards.total(count_words, table.reader.alphabet).counts
     common = [word for word, n in counts.items() if n >= _LEAST_TEXTS and word[0].isalpha()]
@@ -62,7 +62,7 @@ def with_corpus_words(table: Table, shards: Shards) -> Table:
     return grown.updated(ids[ids >= len(table)], english=0, known=1, lengths=table.word_length)
 
 
-def learnable_terms(table: Table, shards: Shards) -> Terms:
+def learnable_terms(table: WordTable, shards: Shards) -> Terms:
     """Not the words of the grammar, nor those for who someone is, which have no length."""
     is_content = table.reader.grammar.content[table.reader.roles] > 0
     learnable = (table.lengths > 0) & (table.known > 0) & is_content
@@ -163,7 +163,7 @@ def _from_latent_space(shards: Shards, terms: Terms, k: int, seed: int) -> Array
     return moved
 
 
-def _class_totals(texts: Column, table: Table) -> tuple[Array, Array]:
+def _class_totals(texts: Column, table: WordTable) -> tuple[Array, Array]:
     """Each class's number of texts, and the sum of their points in the space of the norms."""
     scores = pooled_scores(texts, table)
     probabilities = _probabilities(scores, table.n_classes).astype(np.float64)
@@ -172,7 +172,7 @@ def _class_totals(texts: Column, table: Table) -> tuple[Array, Array]:
 
 def refine_scores(
     method: str, shards: Shards, terms: Terms, k: int, seed: int, trust: float
-) -> Table:
+) -> WordTable:
     """The terms' table, with `trust` times what the factorisation learns added to its scores."""
     table = terms.table
     if not len(terms) or not k:
@@ -188,18 +188,18 @@ def refine_scores(
     )
 
 
-def favour_common_classes(table: Table, shards: Shards, start: Table) -> Table:
+def favour_common_classes(table: WordTable, shards: Shards, start: WordTable) -> WordTable:
     """Lean every word toward the classes that the corpus has most of, as `start` reads it."""
     shares = _unit_sums(shards.total(_class_totals, start)[0] + _PRIOR_TEXTS, axis=0)
     lean = _SHARE_WEIGHT * np.outer(table.lengths, np.log(shares * len(shares)))
     return replace(table, scores=table.scores + lean)
 
 
-def default_components(method: str, table: Table) -> int:
+def default_components(method: str, table: WordTable) -> int:
     return _LSA_COMPONENTS if method == "lsa" else table.n_classes
 
 
-def place_classes(shards: Shards, table: Table, adapt: bool) -> Points:
+def place_classes(shards: Shards, table: WordTable, adapt: bool) -> NormProjection:
     """Each class at the mean norms of its strongest words, and then of the texts that it wins."""
     centres = np.zeros((table.n_classes, 3))
     for c in range(len(centres) - 1):
@@ -208,4 +208,4 @@ def place_classes(shards: Shards, table: Table, adapt: bool) -> Points:
     if adapt:
         sizes, points = shards.total(_class_totals, table)
         centres = (points + _PRIOR_TEXTS * centres) / (sizes[:, np.newaxis] + _PRIOR_TEXTS)
-    return Points(table, 5 + centres)
+    return NormProjection(table, 5 + centres)

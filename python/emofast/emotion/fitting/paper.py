@@ -13,9 +13,9 @@ from emofast.decomposition.row_blocks import Block, RowBlocks
 from emofast.emotion.fitting.seeds import stems
 from emofast.emotion.fitting.shards import Column, Shards, count_words
 from emofast.emotion.fitting.terms import Terms, choose_terms, gram_product, term_vectors
-from emofast.emotion.heads.projections import Points, Topics
+from emofast.emotion.heads.projections import NormProjection, TopicProjection
 from emofast.emotion.heads.rows import mean_norms
-from emofast.emotion.heads.table import Table
+from emofast.emotion.heads.word_table import WordTable
 from emofast.emotion.lexicon import Lexicon
 from emofast.emotion.norms import Norms
 from emofast.emotion.reading.reader import RESERVED, Reader, tokens_of
@@ -42,7 +42,7 @@ def emotion_documents(lexicon: Lexicon, english: list[str]) -> list[str]:
 
 def stem_table(
     shards: Shards, english: list[str], norms: Norms, stop_words: set[str], emotions: list[str]
-) -> tuple[Table, Array]:
+) -> tuple[WordTable, Array]:
     """Every word whose stem the texts or the norms have, and a number per stem.
 
     Listing the other English forms of those stems spares the scorer a stemmer.
@@ -71,7 +71,7 @@ def stem_table(
     for stem, found in points.items():
         norms_of[number[stem]] = [*(np.mean(found, axis=0) - 5), 1]
     stem_ids = np.array([-1] * len(RESERVED) + [number[stem_of[word]] for word in words], np.int32)
-    table = Table.blank(Reader.of_words(words, "paper"), emotions)
+    table = WordTable.blank(Reader.of_words(words, "paper"), emotions)
     return replace(
         table, norms=norms_of[stem_ids, :3], norm_weights=norms_of[stem_ids, 3]
     ), stem_ids
@@ -131,12 +131,12 @@ def _plsa(corpus: RowBlocks, k: int, seed: int) -> tuple[Array, Array]:
 def fit_topics(
     method: str,
     shards: Shards,
-    table: Table,
+    table: WordTable,
     stem_ids: Array,
     documents: list[str],
     k: int,
     seed: int,
-) -> tuple[Terms, Topics]:
+) -> tuple[Terms, TopicProjection]:
     """Factorise the texts, of which the emotions' documents must be the last."""
     terms = choose_terms(shards, table, stem_ids, least_count=1)
     if not len(terms):
@@ -147,7 +147,7 @@ def fit_topics(
     else:
         factor = (_nmf if method == "nmf" else _lsa)(corpus, k, seed)
     factor = np.ascontiguousarray(factor[: len(terms), :k])
-    topics = Topics(
+    topics = TopicProjection(
         table,
         method,
         terms.term_of,
@@ -168,7 +168,7 @@ def fit_topics(
     return replace(terms, table=table), replace(topics, table=table)
 
 
-def fit_points(table: Table, documents: dict[str, str]) -> Points:
+def fit_points(table: WordTable, documents: dict[str, str]) -> NormProjection:
     """Each emotion at the mean norms of its list, and neutral at the middle of the scales."""
     reading = table.read(pack(list(documents.values())))
     lists = np.split(reading.words.ids, reading.words.ends[:-1])
@@ -180,4 +180,4 @@ def fit_points(table: Table, documents: dict[str, str]) -> Points:
     centres = np.vstack([mean_norms(table.sum(reading)[: len(documents)]), np.zeros(3)])
     # As evidence: how much nearer to each emotion than to neutral the word lies.
     scores = table.norms @ centres.T - np.outer(table.norm_weights, (centres**2).sum(axis=1) / 2)
-    return Points(replace(table, scores=scores, known=table.norm_weights), 5 + centres)
+    return NormProjection(replace(table, scores=scores, known=table.norm_weights), 5 + centres)

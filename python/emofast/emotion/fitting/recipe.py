@@ -13,8 +13,8 @@ from emofast.emotion.categories import NEUTRAL, Emotions, Groups, choose_groups
 from emofast.emotion.fitting import anchored, paper, seeds
 from emofast.emotion.fitting.shards import Shards
 from emofast.emotion.fitting.terms import Terms, choose_terms
-from emofast.emotion.heads.projections import Points, Topics
-from emofast.emotion.heads.table import Table
+from emofast.emotion.heads.projections import NormProjection, TopicProjection
+from emofast.emotion.heads.word_table import WordTable
 from emofast.emotion.lexicon import Lexicon, read_lexicon, read_stop_words
 from emofast.emotion.model import Model, builtin_model
 from emofast.emotion.norms import Norms, read_norms
@@ -95,7 +95,7 @@ def _top_words(model: Model, terms: Terms) -> dict[str, list[str]]:
     return top
 
 
-def _without(table: Table, stop_words: list[str]) -> Table:
+def _without(table: WordTable, stop_words: list[str]) -> WordTable:
     table, ids = table.with_entries(stop_words)
     blank = dict.fromkeys(["scores", "norms", "norm_weights", "known", "lengths"], 0)
     return table.redefined(ids, **blank)
@@ -171,7 +171,7 @@ def _fit_published(recipe: Recipe, shards: Shards) -> tuple[Model, Terms]:
     extended = shards.extended(documents)
     table, stem_ids = paper.stem_table(extended, english, norms, set(stop_words), list(lexicon))
 
-    projection: Points | Topics
+    projection: NormProjection | TopicProjection
     if recipe.method == "vad":
         projection = paper.fit_points(table, dict(zip(lexicon, documents, strict=True)))
         terms = choose_terms(shards, projection.table, stem_ids, least_count=1)

@@ -12,7 +12,7 @@ from scipy import linalg
 from emofast._kernels.arrays import Array
 from emofast.emotion.categories import salience_of
 from emofast.emotion.heads.rows import class_scores
-from emofast.emotion.heads.table import Table
+from emofast.emotion.heads.word_table import WordTable
 from emofast.emotion.lexicon import Lexicon
 from emofast.emotion.norms import Norms
 from emofast.errors import InputError
@@ -47,7 +47,7 @@ def stems(words: list[str], algorithm: str) -> list[str]:
     return found
 
 
-def _stem_families(table: Table) -> Array:
+def _stem_families(table: WordTable) -> Array:
     """A number per entry that words of one stem share."""
     number: dict[str, int] = defaultdict(lambda: len(number))
     return np.array([number[stem] for stem in stems(table.entries, "english")])
@@ -83,7 +83,7 @@ def _spread(grades: Array, is_plain: Array) -> Array:
     return spread
 
 
-def _opposed(table: Table, grades: Array) -> Array:
+def _opposed(table: WordTable, grades: Array) -> Array:
     """Per entry and class, whether one is clearly pleasant and the other clearly not.
 
     Opposites such as "love" and "hate" have much the same vector.
@@ -94,7 +94,7 @@ def _opposed(table: Table, grades: Array) -> Array:
     return np.outer(*sides) < 0
 
 
-def _word_scores(table: Table, grades: Array) -> Array:
+def _word_scores(table: WordTable, grades: Array) -> Array:
     """The grades and their spread, and then the scores for neutral."""
     ids, _ = _word_vectors()
     feeling = table.scores[:, :-1].max(axis=1).astype(np.float32)
@@ -107,7 +107,7 @@ def _word_scores(table: Table, grades: Array) -> Array:
     return np.column_stack([scores, _NEUTRAL_SCORE + _OTHER_FEELING_SCORE * other_feeling])
 
 
-def _phrases_from_words(table: Table, own: Array) -> Table:
+def _phrases_from_words(table: WordTable, own: Array) -> WordTable:
     """Score each phrase but a user's `own` as its words read, so that it hides none of them."""
     steps = table.reader.steps
     phrases = np.setdiff1d(steps[:, 2], own)
@@ -120,7 +120,7 @@ def _phrases_from_words(table: Table, own: Array) -> Table:
     return table.updated(phrases, scores=sums[: len(phrases)], lengths=lengths)
 
 
-def with_lexicon(base: Table, lexicon: Lexicon) -> Table:
+def with_lexicon(base: WordTable, lexicon: Lexicon) -> WordTable:
     """The base table's words, rules and norms, scored for the lexicon's emotions."""
     k = len(lexicon)
     listed = [(c, *entry) for c, entries in enumerate(lexicon.values()) for entry in entries]
@@ -158,7 +158,7 @@ def with_lexicon(base: Table, lexicon: Lexicon) -> Table:
     return _phrases_from_words(table, own=seeds)
 
 
-def with_norms(base: Table, norms: Norms) -> Table:
+def with_norms(base: WordTable, norms: Norms) -> WordTable:
     """The base table with these norms in place of its own. Words of one stem share them."""
     table, matches = base.with_patterns(norms.words)
     ids = np.concatenate(matches)

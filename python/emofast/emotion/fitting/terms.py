@@ -16,7 +16,7 @@ from emofast.decomposition.lanczos_svd import gram_of
 from emofast.decomposition.row_blocks import Block, RowBlocks
 from emofast.emotion.decision import pool
 from emofast.emotion.fitting.shards import Column, Shards, blocks_of
-from emofast.emotion.heads.table import Table
+from emofast.emotion.heads.word_table import WordTable
 from emofast.emotion.reading.reader import NO_WORD, Reading
 from emofast.text.counts import count_terms, stack
 from emofast.text.weight_formulas import Local, entropy_sums, entropy_weights, weigh
@@ -30,7 +30,7 @@ _LANCZOS_TOL = 1e-4
 class Terms:
     """The matrix's columns: which entries of a table count as which term, and their weights."""
 
-    table: Table
+    table: WordTable
     term_of: Ids
     global_weights: Floats
     totals: Array
@@ -55,11 +55,11 @@ class Terms:
         return weigh(counts, Local.LOG2_OF_ONE_PLUS, self.global_weights, norm)
 
 
-def _read(texts: Column, table: Table, function: Callable[[Reading], Result]) -> list[Result]:
+def _read(texts: Column, table: WordTable, function: Callable[[Reading], Result]) -> list[Result]:
     return parallel_map(lambda block: function(table.read(block())), blocks_of(texts))
 
 
-def _pooled(table: Table, reading: Reading) -> Floats:
+def _pooled(table: WordTable, reading: Reading) -> Floats:
     return pool(table.score(reading)).rows[: len(reading.sentences.ends)]
 
 
@@ -74,21 +74,21 @@ def _stacked(blocks: list[Csr], n_terms: int) -> SparseRows:
     return SparseRows.of(*stack(blocks, np.float32), n_terms)
 
 
-def _count_matrix(texts: Column, table: Table, term_of: Ids, n_terms: int) -> SparseRows:
+def _count_matrix(texts: Column, table: WordTable, term_of: Ids, n_terms: int) -> SparseRows:
     blocks = _read(texts, table, lambda reading: _counts(reading, term_of, n_terms))
     return _stacked(blocks, n_terms)
 
 
-def pooled_scores(texts: Column, table: Table) -> Floats:
+def pooled_scores(texts: Column, table: WordTable) -> Floats:
     """Each text's row under the table."""
     return np.concatenate(_read(texts, table, partial(_pooled, table)))
 
 
-def _entropy_sums(texts: Column, table: Table, term_of: Ids, n_terms: int) -> tuple[Array, int]:
+def _entropy_sums(texts: Column, table: WordTable, term_of: Ids, n_terms: int) -> tuple[Array, int]:
     return entropy_sums(_count_matrix(texts, table, term_of, n_terms)), len(texts)
 
 
-def choose_terms(shards: Shards, table: Table, term_of: Ids, least_count: int) -> Terms:
+def choose_terms(shards: Shards, table: WordTable, term_of: Ids, least_count: int) -> Terms:
     """Keep the candidate terms that the texts use often enough, and weigh them."""
     sums, n_texts = shards.total(_entropy_sums, table, term_of, int(term_of.max()) + 1)
     kept = sums[:, 0] >= least_count

@@ -24,10 +24,11 @@ from emofast.emotion.heads.rows import (
     class_scores,
     empty_rows,
     ordered_product,
+    row_of_scores,
     row_width,
 )
-from emofast.emotion.heads.table import Table
-from emofast.emotion.model_file import Part, StoredFloats, StoredIds
+from emofast.emotion.heads.word_table import WordTable
+from emofast.emotion.model_file import ModelPart, StoredFloats, StoredIds
 from emofast.emotion.reading.reader import Reading
 from emofast.text.strings import Packed
 
@@ -37,7 +38,7 @@ _LARGEST_LOGIT = 80  # its exponential fits float32
 
 
 @dataclass(frozen=True, eq=False)
-class Layer(Part):
+class Layer(ModelPart):
     """``logits = vector @ from_encoder + log(table's probabilities) @ from_table + bias``.
 
     Attributes
@@ -78,7 +79,7 @@ class Layer(Part):
 
 
 @dataclass(frozen=True, eq=False)
-class Blend(Part):
+class Blend(ModelPart):
     """Scores each sentence by `layer`. The table also gives the norms and the language gate.
 
     Attributes
@@ -88,7 +89,7 @@ class Blend(Part):
         scores the contexts that hold one.
     """
 
-    table: Table
+    table: WordTable
     adapters: Adapters
     layer: Layer
     corrected: StoredIds = field(default_factory=lambda: np.zeros(0, np.int32))
@@ -114,9 +115,7 @@ class Blend(Part):
 
     @cached_property
     def _salience_row(self) -> Floats:
-        row = np.zeros(row_width(self.n_classes), np.float32)
-        row[SCORES : SCORES + self.n_classes] = self.layer.salience
-        return row
+        return row_of_scores(self.layer.salience)
 
     def read(self, texts: Packed, spans: bool = False) -> Reading:
         return self.table.read(texts, spans=True)

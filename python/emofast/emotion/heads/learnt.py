@@ -24,8 +24,8 @@ from emofast.emotion.heads.rows import (
     mean_norms,
     row_width,
 )
-from emofast.emotion.heads.table import Table
-from emofast.emotion.model_file import Part, StoredFloats, StoredHalves
+from emofast.emotion.heads.word_table import WordTable
+from emofast.emotion.model_file import ModelPart, StoredFloats, StoredHalves
 from emofast.emotion.reading.reader import Reading
 from emofast.errors import InputError
 from emofast.text.strings import Packed
@@ -68,7 +68,7 @@ def to_probabilities(logits: Array, favour: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Learnt(Part):
+class Learnt(ModelPart):
     """Scores each text as a whole, since a label may rest on a sentence that has no feeling.
 
     A label's logit is the sum of the entries' weighted scores, over the root of `BASE_LENGTH` plus
@@ -76,7 +76,7 @@ class Learnt(Part):
 
     Attributes
     ----------
-    base : Table
+    base : WordTable
         Reads the texts, and gives their feelings, their norms and the language gate.
     scores : ndarray of shape (2, n_entries, n_labels)
         Plain, and denied.
@@ -88,7 +88,7 @@ class Learnt(Part):
         How the last label is spelt, if it is neutral. Otherwise an empty column stands for that.
     """
 
-    base: Table
+    base: WordTable
     scores: StoredHalves
     lengths: StoredHalves
     mixing: StoredFloats
@@ -104,7 +104,7 @@ class Learnt(Part):
         return len(self.bias) + (self.neutral_label is None)
 
     @property
-    def table(self) -> Table:
+    def table(self) -> WordTable:
         """What corrections would change."""
         raise InputError(
             "A model that was learnt from labels takes no corrections. Label some rows that have "

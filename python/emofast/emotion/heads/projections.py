@@ -19,8 +19,8 @@ from emofast.emotion.heads.rows import (
     mean_norms,
     ordered_product,
 )
-from emofast.emotion.heads.table import Table
-from emofast.emotion.model_file import Part, StoredFloats, StoredIds
+from emofast.emotion.heads.word_table import WordTable
+from emofast.emotion.model_file import ModelPart, StoredFloats, StoredIds
 from emofast.emotion.reading.reader import Reading
 from emofast.text.counts import count_terms
 from emofast.text.strings import Packed
@@ -32,10 +32,10 @@ _FOLDING_STEPS = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Projection(Part):
+class Projection(ModelPart):
     """A head that takes its words, norms and evidence from a table, and scores in its own way."""
 
-    table: Table
+    table: WordTable
 
     gives_probabilities = False
     is_threaded = False
@@ -63,7 +63,7 @@ class Projection(Part):
 
 
 @dataclass(frozen=True, eq=False)
-class Topics(Projection):
+class TopicProjection(Projection):
     """CLSA, CNMF and CPLSA: the cosine of a text's topic vector with each emotion's.
 
     Attributes
@@ -136,7 +136,7 @@ class Topics(Projection):
 
 
 @dataclass(frozen=True, eq=False)
-class Points(Projection):
+class NormProjection(Projection):
     """DIM: minus the distance from a text's mean valence, arousal and dominance to each class's."""
 
     centres: StoredFloats

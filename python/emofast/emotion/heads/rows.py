@@ -99,6 +99,13 @@ def class_scores(rows: Floats, n_classes: int) -> Floats:
     return rows[:, SCORES : SCORES + n_classes]
 
 
+def row_of_scores(per_class: Array) -> Floats:
+    """A row that has a number in each class's column, and zeros elsewhere."""
+    row = np.zeros(row_width(len(per_class)), np.float32)
+    row[SCORES : SCORES + len(per_class)] = per_class
+    return row
+
+
 def ordered_product(left: Array, right: Array) -> Array:
     """``left @ right`` without BLAS, whose order of additions depends on the number of texts."""
     return np.asarray(sum(map(np.multiply.outer, left.T, right)))

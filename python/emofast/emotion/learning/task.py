@@ -11,9 +11,9 @@ from emofast.emotion.categories import NEUTRAL
 from emofast.emotion.decision import pool
 from emofast.emotion.heads.learnt import N_NORMS, Learnt, describe_feelings, unit
 from emofast.emotion.heads.rows import ENGLISH, KNOWN, LEAST_ENGLISH, class_scores
-from emofast.emotion.learning.labels import NO_LABEL, Classes
+from emofast.emotion.learning.classes import NO_LABEL, Classes
 from emofast.emotion.learning.selection import Examples, Solution
-from emofast.emotion.learning.words import WordFeatures, with_new_words
+from emofast.emotion.learning.word_features import WordFeatures, with_new_words
 from emofast.emotion.model import Model, builtin_model
 from emofast.emotion.reading.reader import Reading
 from emofast.text.strings import pack

@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from emofast._kernels.arrays import Machine
-from emofast.emotion.model_file import Part, StoredBytes, StoredFloats, StoredIds
+from emofast.emotion.model_file import ModelPart, StoredBytes, StoredFloats, StoredIds
 
 State = TypeVar("State", bound=Hashable)
 
@@ -39,7 +39,7 @@ class Move(NamedTuple, Generic[State]):
 
 
 @dataclass(frozen=True, eq=False)
-class Grammar(Part):
+class Grammar(ModelPart):
     """The three fields of `Move`, with a row per state and a column per role.
 
     Each sentence starts in state 0.

@@ -12,7 +12,7 @@ import numpy as np
 
 from emofast._kernels import kernels
 from emofast._kernels.arrays import Array, Bytes, Floats, Ids, Phrases
-from emofast.emotion.model_file import Part, StoredBytes, StoredIds
+from emofast.emotion.model_file import ModelPart, StoredBytes, StoredIds
 from emofast.emotion.reading.grammar import UNFINISHED_PHRASE, WORD, Grammar
 from emofast.emotion.reading.phrases import index_phrases
 from emofast.text.alphabet import Alphabet, informal_writing, paper_letters
@@ -65,7 +65,7 @@ def tokens_of(spellings: Sequence[str], alphabet: Alphabet) -> list[list[str]]:
 
 
 @dataclass(frozen=True, eq=False)
-class Reader(Part):
+class Reader(ModelPart):
     """Words, phrases, emoji and marks, with the commonest first.
 
     Attributes

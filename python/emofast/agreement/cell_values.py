@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from emofast.agreement.statistics import centre_by
+from emofast.agreement.set_statistics import centre_by
 from emofast.tables.buffers import rows_with, strings
 from emofast.tables.label_spelling import GAPS, tidy
 from emofast.tables.stringify import as_text

@@ -110,18 +110,18 @@ def _column_labels(frame: Any) -> list[Any] | None:
     return list(frame.columns) if _library(frame) and frame.ndim == 2 else None
 
 
-class _Scores(NamedTuple):
+class _Scored(NamedTuple):
     table: pa.Table
     rows: pa.ChunkedArray | None = None  # with `split`, the frame's row for each of the table's
     passages: pa.ChunkedArray | None = None
 
 
-def _scores(texts: Any, scorer: Scorer, first_row: int) -> _Scores:
+def _scores(texts: Any, scorer: Scorer, first_row: int) -> _Scored:
     if not scorer.split:
-        return _Scores(scorer(texts))
+        return _Scored(scorer(texts))
     passages, table = scorer.with_passages(texts)
     numbers = pa.array(table["row"].to_numpy() + first_row)
-    return _Scores(table.set_column(0, "row", numbers), table["row"], passages)
+    return _Scored(table.set_column(0, "row", numbers), table["row"], passages)
 
 
 def _add_scores(

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from emofast.agreement.coefficients import agreeing_pairs, beyond_chance, squares
 from emofast.agreement.ratings import Ratings, count_pairs, entry_rows
-from emofast.agreement.statistics import ratio
+from emofast.agreement.set_statistics import ratio
 
 NO_MAJORITY = -1
 

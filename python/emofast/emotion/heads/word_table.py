@@ -24,9 +24,10 @@ from emofast.emotion.heads.rows import (
     Verdicts,
     class_scores,
     empty_rows,
+    row_of_scores,
     row_width,
 )
-from emofast.emotion.model_file import Part, StoredFloats, StoredHalves
+from emofast.emotion.model_file import ModelPart, StoredFloats, StoredHalves
 from emofast.emotion.reading.reader import UNKNOWN_WORD, Reader, Reading
 from emofast.text.strings import Packed
 
@@ -44,7 +45,7 @@ _MOST_LEAD = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Table(Part):
+class WordTable(ModelPart):
     """Numbers for each of a reader's entries. They are kept in float16, as they are saved.
 
     A class's score for a sentence is the sum of its entries' weighted scores, over `base_length`
@@ -91,7 +92,7 @@ class Table(Part):
     is_threaded = False
 
     @classmethod
-    def blank(cls, reader: Reader, categories: Sequence[str]) -> "Table":
+    def blank(cls, reader: Reader, categories: Sequence[str]) -> "WordTable":
         n, k = len(reader), len(categories) + 1
         shapes = {"scores": (n, k), "norms": (n, 3), "denial": (1 + k, k), "denied_scores": (0, k)}
         arrays: dict[str, Any] = {
@@ -127,18 +128,13 @@ class Table(Part):
             and 0 <= self.salience.min() <= self.salience.max() <= 1
         )
 
-    def _per_column(self, per_class: Array) -> Floats:
-        row = np.zeros(row_width(self.n_classes), np.float32)
-        row[SCORES : SCORES + len(per_class)] = per_class
-        return row
-
     @cached_property
     def _salience_row(self) -> Floats:
-        return self._per_column(self.salience)
+        return row_of_scores(self.salience)
 
     @cached_property
     def _peak_row(self) -> Floats:
-        return self._per_column(np.full(self.n_classes - 1, self.peak_weight))
+        return row_of_scores(np.append(np.full(self.n_classes - 1, self.peak_weight), 0))
 
     @cached_property
     def rows(self) -> Floats:
@@ -196,25 +192,25 @@ class Table(Part):
         names = "scores", "norms", "norm_weights"
         return {name: getattr(self, name)[best].mean(0, np.float32) for name in names}
 
-    def updated(self, ids: Array, **values: Array | float) -> "Table":
+    def updated(self, ids: Array, **values: Array | float) -> "WordTable":
         """With these entries' rows of the named arrays set."""
         arrays = {name: getattr(self, name).astype(np.float32) for name in values}
         for name, value in values.items():
             arrays[name][ids] = value
         return replace(self, **arrays)
 
-    def redefined(self, ids: Array, **values: Array | float) -> "Table":
+    def redefined(self, ids: Array, **values: Array | float) -> "WordTable":
         """As `updated`, and without what was learnt of those entries when they are denied."""
         denied = self.denied_scores.copy()
         denied[ids[ids < len(denied)]] = 0
         return replace(self.updated(ids, **values), denied_scores=denied)
 
-    def as_known_words(self, ids: Array) -> "Table":
+    def as_known_words(self, ids: Array) -> "WordTable":
         """With these entries as ordinary English words, which is what a user's own words are."""
         english, known = np.maximum(self.english[ids], 1), np.maximum(self.known[ids], 1)
         return self.updated(ids, english=english, known=known, lengths=self.word_length)
 
-    def with_entries(self, spellings: Sequence[str]) -> tuple["Table", Ids]:
+    def with_entries(self, spellings: Sequence[str]) -> tuple["WordTable", Ids]:
         """As `Reader.with_entries`. A new word starts as unknown, a phrase as its words' sum."""
         reader, ids = self.reader.with_entries(spellings)
         rows = np.append(np.arange(len(self)), np.full(len(reader) - len(self), UNKNOWN_WORD))
@@ -224,7 +220,7 @@ class Table(Part):
                 array[phrase] = array[first] + array[second]
         return replace(self, reader=reader, **arrays), ids
 
-    def with_patterns(self, patterns: Sequence[str]) -> tuple["Table", list[Array]]:
+    def with_patterns(self, patterns: Sequence[str]) -> tuple["WordTable", list[Array]]:
         """As `with_entries`, with every id that each stands for: ``happ*`` is a prefix."""
         table, ids = self.with_entries(patterns)
         return table, table.reader.matching(patterns, ids)

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emofast.agreement import categories, dimensions
+from emofast.agreement import dimensions, label_matches
 from emofast.agreement.ratings import Ratings
 from emofast.agreement.results import Figures
-from emofast.agreement.statistics import correlation_by, mean, mean_by, ratio, sums_by
+from emofast.agreement.set_statistics import correlation_by, mean, mean_by, ratio, sums_by
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ComparedRatings:
     """Z-scored ratings and, for each, its `reference` per dimension and its `measures`."""
 
     ratings: Ratings
@@ -19,12 +19,12 @@ class Comparison:
     measures: dict[str, np.ndarray]
 
     @classmethod
-    def of(cls, scored: Ratings, truth: np.ndarray) -> "Comparison":
+    def of(cls, scored: Ratings, truth: np.ndarray) -> "ComparedRatings":
         """Compare z-scored ratings, given the label of each item that is to be recognised."""
         reference = dimensions.references(scored)
         measures = {
-            "recognition": categories.recognition(scored, truth),
-            "entropy": categories.entropy_change(scored),
+            "recognition": label_matches.recognition(scored, truth),
+            "entropy": label_matches.entropy_change(scored),
             "distance": dimensions.distances(scored, reference),
         }
         return cls(scored, reference, measures)
@@ -83,7 +83,7 @@ class Comparison:
     def _kappas(self, key: np.ndarray, size: int) -> dict[str, np.ndarray]:
         without = included = np.full(size, np.nan)
         if self.ratings.raters and self.ratings.labels:
-            without, included = categories.kappa_without_and_with(self.ratings, key, size)
+            without, included = label_matches.kappa_without_and_with(self.ratings, key, size)
         return {
             "kappa_without": without,
             "kappa_with": included,

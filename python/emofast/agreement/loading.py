@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from emofast.agreement import cells, exports, iemocap
-from emofast.agreement.gathering import first_texts, gather
+from emofast.agreement import cell_values, exports, iemocap
+from emofast.agreement.assembly import first_texts, gather
 from emofast.agreement.label_cells import label_text
 from emofast.agreement.layouts import rating_rows
 from emofast.agreement.ratings import Ratings
@@ -142,7 +142,7 @@ def _join_several(table: pa.Table, columns: Columns, name: str) -> tuple[pa.Tabl
             given[role] = "".join(parts)
         elif role in ("item", "rater"):
             parts = [find_column(table.column_names, part, source=name) for part in parts]
-            table, given[role] = cells.join_columns(table, parts)
+            table, given[role] = cell_values.join_columns(table, parts)
         else:
             raise InputError(f"`{role}=` names {len(parts)} columns. Give one.")
     return table, given
@@ -152,7 +152,7 @@ def _join_several(table: pa.Table, columns: Columns, name: str) -> tuple[pa.Tabl
 def _naming_the_row(source: str, row: np.ndarray) -> Iterator[None]:
     try:
         yield
-    except cells.BadCell as bad:
+    except cell_values.BadCell as bad:
         where = f"{source}, row {row[bad.index] + 1} below the header"
         raise InputError(f"{where}: {bad.problem}.") from None
 

@@ -17,7 +17,7 @@ NO_LABEL = -1
 
 
 @dataclass(frozen=True, eq=False)
-class Labels:
+class LabelCodes:
     """Item i has the label ``names[codes[i]]``, or none where its code is `NO_LABEL`."""
 
     names: list[str]
@@ -32,17 +32,17 @@ class Labels:
         places = np.array([*(place.get(name, len(names)) for name in self.names), len(names)])
         return np.asarray(places[self.codes])
 
-    def keeping(self, rows: np.ndarray) -> "Labels":
+    def keeping(self, rows: np.ndarray) -> "LabelCodes":
         """These items alone, without the names that none of them has."""
         codes = self.codes[rows]
         used = np.bincount(codes + 1, minlength=len(self.names) + 1)[1:] > 0
         names = [name for name, is_used in zip(self.names, used, strict=True) if is_used]
-        return Labels(names, np.append(used.cumsum() - 1, NO_LABEL)[codes])
+        return LabelCodes(names, np.append(used.cumsum() - 1, NO_LABEL)[codes])
 
 
 def read_labels(
     values: Iterable[Any], rename: Mapping[Any, Any] | None, what: str, beside: Iterable[str] = ()
-) -> Labels:
+) -> LabelCodes:
     """Number the labels in sorted order, after `tidy_all`. Errors call the column `what`."""
     coded = as_text(as_arrow(values, what)).dictionary_encode()
     if len(coded.dictionary) > MOST_LABELS:
@@ -53,7 +53,7 @@ def read_labels(
     spelt = tidy_all(coded.dictionary.to_pylist(), rename, beside=beside)
     names = sorted(set(spelt) - {""})
     code_of = np.array([*(names.index(name) if name else NO_LABEL for name in spelt), NO_LABEL])
-    return Labels(names, code_of[coded.indices.fill_null(-1).to_numpy()])
+    return LabelCodes(names, code_of[coded.indices.fill_null(-1).to_numpy()])
 
 
 def as_arrow(values: Iterable[Any], what: str) -> pa.ChunkedArray:
@@ -76,7 +76,9 @@ def _spell(value: object) -> bytes | None:
     return None if missing else str(value).encode(errors="replace")
 
 
-def read_gold(values: Iterable[Any], rename: Mapping[Any, Any] | None) -> tuple[Labels, np.ndarray]:
+def read_gold(
+    values: Iterable[Any], rename: Mapping[Any, Any] | None
+) -> tuple[LabelCodes, np.ndarray]:
     """The gold labels that are there, and a mask of the rows that have one."""
     gold = read_labels(values, rename, "The gold labels")
     if not gold.names:
@@ -90,7 +92,7 @@ def read_answers(
     rename: Mapping[Any, Any] | None,
     kept: np.ndarray,
     beside: Iterable[str] = (),
-) -> Labels:
+) -> LabelCodes:
     """The predictions for the rows that have a gold label, read `beside` the gold names."""
     answers = read_labels(values, rename, "The predictions", beside)
     check_length(len(answers), "predictions", kept)

@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from emofast.agreement import cells, label_cells
+from emofast.agreement import cell_values, label_cells
 from emofast.agreement.layouts import RatingRows
 from emofast.agreement.ratings import DIMENSIONS, Ratings, count_pairs, entry_rows
-from emofast.agreement.results import Reading
+from emofast.agreement.results import ReadingNotes
 from emofast.agreement.roles import USUAL_NAMES, listed
-from emofast.agreement.statistics import mean_by
+from emofast.agreement.set_statistics import mean_by
 
 
 def gather(found: RatingRows, rename: Mapping[str, str]) -> Ratings:
@@ -23,13 +23,13 @@ def gather(found: RatingRows, rename: Mapping[str, str]) -> Ratings:
     if "label" in has:
         label_cells.check_decimal_commas(rows["label"])
         labels = label_cells.read_labels(rows["label"], rename)
-    values = {name: cells.numbers(rows[name], name) for name in DIMENSIONS if name in has}
+    values = {name: cell_values.numbers(rows[name], name) for name in DIMENSIONS if name in has}
     values = {name: column for name, column in values.items() if not np.isnan(column).all()}
     given = {name: ~np.isnan(column) for name, column in values.items()}
     if "label" in has:
         given["label"] = np.diff(labels.holds.indptr) > 0
     kept = np.flatnonzero(np.any([np.zeros(len(rows)), *given.values()], axis=0))
-    is_self = cells.is_self(rows["group"]) if "group" in has else np.zeros(len(rows), bool)
+    is_self = cell_values.is_self(rows["group"]) if "group" in has else np.zeros(len(rows), bool)
     ticks = labels.holds if len(kept) == len(rows) else labels.holds[kept]
     notes = list(labels.notes)
 
@@ -76,17 +76,19 @@ def gather(found: RatingRows, rename: Mapping[str, str]) -> Ratings:
         copies=rows["copies"].to_numpy()[kept] if "copies" in has else np.ones(size),
         votes=votes,
         dimensions=dimensions,
-        reading=Reading(found.layout, columns, labels.names, _gaps(found, given)),
+        reading=ReadingNotes(found.layout, columns, labels.names, _gaps(found, given)),
         texts=first_texts(items, rows["item"], rows["text"]) if "text" in has else None,
         notes=tuple(notes),
     )
 
 
 def _names(rows: pa.Table, role: str, kept: np.ndarray) -> tuple[pa.Array, np.ndarray]:
-    distinct, number = cells.names(rows[role] if len(kept) == len(rows) else rows[role].take(kept))
+    distinct, number = cell_values.names(
+        rows[role] if len(kept) == len(rows) else rows[role].take(kept)
+    )
     if (number < 0).any():
         problem = f"the rating has no {role}. Fill it in, or delete the row"
-        raise cells.BadCell(int(kept[number.argmin()]), problem)
+        raise cell_values.BadCell(int(kept[number.argmin()]), problem)
     return distinct, number
 
 
@@ -94,10 +96,10 @@ def _check_repeats(found: RatingRows, rows: np.ndarray, key: np.ndarray, problem
     """Refuse to join rows with one key that another column, such as a session, tells apart."""
     source_rows, first_row = found.table["row"].take(rows), {}
     for name, column in zip(found.unused.column_names, found.unused.columns, strict=True):
-        if (apart := cells.varies(column.take(source_rows), key)).any():
+        if (apart := cell_values.varies(column.take(source_rows), key)).any():
             first_row[name] = int(rows[apart.argmax()])
     if first_row:
-        raise cells.BadCell(
+        raise cell_values.BadCell(
             min(first_row.values()),
             f"{problem}, and the rows differ in {listed(list(first_row), 40)}. If that makes "
             "them different items, add the column to `item=`; if not, list it in `ignore=`",
@@ -108,7 +110,7 @@ def _gaps(found: RatingRows, given: Mapping[str, np.ndarray]) -> dict[str, int]:
     """How many cells gave no rating, by what they held."""
     gaps = Counter({"": found.empty_cells})
     for role, is_given in given.items():
-        distinct, number = cells.names(found.table[role].filter(~is_given))
+        distinct, number = cell_values.names(found.table[role].filter(~is_given))
         counts = np.bincount(number + 1, minlength=len(distinct) + 1).tolist()
         gaps.update(dict(zip(["", *distinct.to_pylist()], counts, strict=True)))
     return dict(sorted((+gaps).items()))
@@ -116,6 +118,6 @@ def _gaps(found: RatingRows, given: Mapping[str, np.ndarray]) -> dict[str, int]:
 
 def first_texts(items: pa.Array, item: pa.ChunkedArray, text: pa.ChunkedArray) -> pa.Array:
     """Each item's first text that is not empty."""
-    (names, name_of), (texts, text_of) = cells.names(item), cells.names(text)
+    (names, name_of), (texts, text_of) = cell_values.names(item), cell_values.names(text)
     filled = (name_of >= 0) & (text_of >= 0)
     return texts.take(text_of[filled]).take(pc.index_in(items, names.take(name_of[filled])))

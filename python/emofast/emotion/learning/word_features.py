@@ -10,7 +10,7 @@ from scipy import sparse
 from emofast._kernels.arrays import Array, Floats
 from emofast.emotion.fitting.seeds import VECTORS_PATH, stems
 from emofast.emotion.heads.learnt import BASE_LENGTH
-from emofast.emotion.heads.table import Table
+from emofast.emotion.heads.word_table import WordTable
 from emofast.emotion.model import builtin_model
 from emofast.emotion.reading.reader import RESERVED, UNKNOWN_WORD, Reading, tokens_of
 from emofast.text.alphabet import informal_writing
@@ -70,7 +70,7 @@ def _lexicon() -> _Lexicon:
     return _Lexicon(words, numbers, stem_of, ids, vectors * sizes[:, np.newaxis])
 
 
-def with_new_words(texts: Packed) -> Table:
+def with_new_words(texts: Packed) -> WordTable:
     """The built-in table, with a row of no feeling for each word of the texts that it lacks."""
     table = builtin_model().table
     ids, _, spans = (reading := table.read(texts, spans=True)).words
@@ -100,7 +100,7 @@ class WordFeatures:
         How often the texts use it.
     """
 
-    def __init__(self, table: Table, reading: Reading) -> None:
+    def __init__(self, table: WordTable, reading: Reading) -> None:
         lexicon, n = _lexicon(), len(table)
         numbers, n_old = dict(lexicon.stem_numbers), len(lexicon.stem_of)
         stem_of = np.append(lexicon.stem_of, _numbered_stems(table.entries[n_old:], numbers))
