@@ -50,7 +50,7 @@ __all__ = [
     "summarize",
     "topics",
 ]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Everything loads on first use: importing scikit-learn takes longer than scoring a million texts.
 _MODULE_OF = {
