@@ -1,4 +1,4 @@
-"""Fixtures that time emofast beside its peers, in one run. See report.py for the one command."""
+"""Fixtures that time emofast beside its peers, in one run. report.py writes the pages."""
 
 import gzip
 import json
@@ -14,8 +14,8 @@ import pytest
 
 DICTIONARY = Path("/usr/share/dictd/gcide.dict.dz")
 EMOJI = ("😀", "😂", "😭", "❤️", "👍🏽", "🔥", "💔", "😡", "🙏", "✨", "🎉", "😍")
-_SLOW_SECONDS = 3
-_SETTLE_SECONDS = 0.3
+_SLOW_SECONDS = 3  # what has run this long in all is not repeated
+_SETTLE_SECONDS = 0.3  # the peers' BLAS threads spin for a while after a call
 # A child's peak starts at its parent's size, so a small process stands between.
 _PEAK = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
@@ -24,8 +24,18 @@ _PEAK = (
 
 
 def pytest_addoption(parser):
-    parser.addoption("--record", help="append each measurement to this JSON Lines file")
-    parser.addoption("--no-peers", action="store_true", help="time emofast alone")
+    parser.addoption("--record", help="append the measurements to this JSON Lines file")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """Keep a test's measurements only if its checks pass; a failure is raised at the yield."""
+    outcome = yield
+    if path := item.config.getoption("record"):
+        with open(path, "a", encoding="utf-8") as log:
+            for _, fields in item.user_properties:
+                print(json.dumps({"test": item.nodeid, **fields}), file=log)
+    return outcome
 
 
 def _lacking(reason):
@@ -90,24 +100,21 @@ def _best_time(function, rounds):
 
 
 @pytest.fixture
-def record(pytestconfig):
-    def write(**fields):
+def record(record_property):
+    def keep(**fields):
         print(fields)
-        if path := pytestconfig.getoption("record"):
-            with open(path, "a") as log:
-                print(json.dumps(fields), file=log)
+        record_property("measurement", fields)
 
-    return write
+    return keep
 
 
 @pytest.fixture
-def race(benchmark, record, pytestconfig):
+def race(benchmark, record):
     """Record the best times of our function and of each peer's, and give their results."""
 
     def run(work, ours, peers, target=None, rounds=3, flops=0, traffic=0):
-        alone = pytestconfig.getoption("no_peers")
-        timed = {name: _best_time(peer, rounds) for name, peer in peers.items() if not alone}
-        time.sleep(_SETTLE_SECONDS)  # the peers' BLAS threads spin for a while
+        timed = {name: _best_time(peer, rounds) for name, peer in peers.items()}
+        time.sleep(_SETTLE_SECONDS)
         if benchmark.stats is None:
             result = benchmark.pedantic(ours, rounds=rounds)
             seconds = benchmark.stats.stats.min
@@ -117,10 +124,6 @@ def race(benchmark, record, pytestconfig):
         for name, (peer_seconds, _) in timed.items():
             wanted = target.get(name) if isinstance(target, dict) else target
             record(**own, peer=name, peer_seconds=peer_seconds, target=wanted)
-        if not timed:
-            record(**own)
-        if alone:
-            pytest.skip("timed, with no peer to check the result against")
         return result, {name: peer_result for name, (_, peer_result) in timed.items()}
 
     return run
@@ -130,7 +133,7 @@ def race(benchmark, record, pytestconfig):
 def figure(record):
     """Record any other measurement."""
     return lambda work, value, unit, target="": record(
-        work=work, value=value, unit=unit, target=target
+        work=work, value=float(value), unit=unit, target=target
     )
 
 

@@ -1,8 +1,7 @@
 """File to file: speed against a polars script, start-up, and peak memory.
 
-EMOFAST_BENCHMARK_GB sets the sizes at which memory is measured, such as ``1,10``. The input, the
-spool and the output need up to six times that on disk. EMOFAST_BENCHMARK_POSTS sets the rows of the
-race.
+EMOFAST_BENCHMARK_GB sets the size at which memory is measured. The input, the unfinished parts and
+the output need up to six times that on disk. EMOFAST_BENCHMARK_TWEETS sets the rows of the race.
 """
 
 import os
@@ -19,14 +18,17 @@ import pyarrow.parquet as pq
 import pytest
 from polars.testing import assert_frame_equal
 
-SIZES = [float(size) for size in os.environ.get("EMOFAST_BENCHMARK_GB", "0.2").split(",")]
-POSTS = int(os.environ.get("EMOFAST_BENCHMARK_POSTS", 3_000_000))
+import emofast
+
+GIGABYTES = float(os.environ.get("EMOFAST_BENCHMARK_GB", 0.5))
+TWEETS = int(os.environ.get("EMOFAST_BENCHMARK_TWEETS", 3_000_000))
 SCRIPT = (
     "import sys, emofast, polars; "
     "emofast.score_frame(polars.read_{format}(sys.argv[1])).write_{format}(sys.argv[2])"
 )
 COMMAND = [sys.executable, "-c", "from emofast.cli import main; main()", "score", "--quiet"]
 WRITER = {"csv": pyarrow.csv.CSVWriter, "parquet": pq.ParquetWriter}
+SCAN = {"csv": pl.scan_csv, "parquet": pl.scan_parquet, "jsonl": pl.scan_ndjson}
 
 
 @pytest.fixture(scope="module")
@@ -45,22 +47,22 @@ def write(table, path, copies=1):
 
 
 @pytest.fixture(scope="module")
-def posts(comments):
-    """Like tweets: comments cut to 140 characters, no two alike, a third of them replies."""
+def tweets(comments):
+    """Comments cut to 140 characters, no two alike, a third of them replies."""
     draw = random.Random(0)
     texts = (
         f"{'@someone ' * (row % 3 == 0)}{draw.choice(comments)} {draw.choice(comments)}"[:132]
         + f" {row}"
-        for row in range(POSTS)
+        for row in range(TWEETS)
     )
-    return pl.DataFrame({"id": range(10**17, 10**17 + POSTS), "text": list(texts)})
+    return pl.DataFrame({"id": range(10**17, 10**17 + TWEETS), "text": list(texts)})
 
 
 @pytest.mark.parametrize("format", ["csv", "parquet", "ndjson"])
-def test_file_to_file(race, posts, tmp_path, format):
+def test_file_to_file(race, tweets, tmp_path, format):
     """Whole process against whole process. Neither has an earlier output to replace."""
     source, ours, theirs = (tmp_path / f"{name}.{format}" for name in ("in", "ours", "theirs"))
-    getattr(posts, f"write_{format}")(source)
+    getattr(tweets, f"write_{format}")(source)
     script = SCRIPT.format(format=format)
 
     def run(*command):
@@ -69,7 +71,7 @@ def test_file_to_file(race, posts, tmp_path, format):
 
     try:
         race(
-            f"score {len(posts):,} short posts, {format} to {format}",
+            f"score {len(tweets):,} short posts, {format} to {format}",
             lambda: run(*COMMAND, source, "-o", ours),
             {
                 "a polars script around score_frame": lambda: run(
@@ -96,19 +98,22 @@ def test_a_small_file(figure, tmp_path):
         subprocess.run([*COMMAND[:-1], "in.csv", "-o", "out.csv"], cwd=tmp_path, check=True)
         seconds.append(time.perf_counter() - start)
     figure("emofast score on a ten-line file, median of 5", sorted(seconds)[2], "s", "at most 0.5")
-    assert len(pl.read_csv(tmp_path / "out.csv")) == 9
+    expected = emofast.score(pl.read_csv(tmp_path / "in.csv")["text"])["emotion"].to_pylist()
+    assert pl.read_csv(tmp_path / "out.csv")["emotion"].to_list() == expected
 
 
 @pytest.mark.parametrize("format", ["csv", "parquet", "jsonl"])
-@pytest.mark.parametrize("gigabytes", SIZES)
-def test_peak_memory(figure, peak_megabytes, table, tmp_path, format, gigabytes):
+def test_peak_memory(figure, peak_megabytes, table, tmp_path, format):
     source, output = tmp_path / f"in.{format}", tmp_path / f"out.{format}"
     write(table, source)
-    write(table, source, copies=int(gigabytes * 1e9 / source.stat().st_size) + 1)
+    copies = int(GIGABYTES * 1e9 / source.stat().st_size) + 1
+    write(table, source, copies)
     try:
         megabytes = peak_megabytes([*COMMAND, source, "-o", output])
+        labels = SCAN[format](output).select("emotion").collect(engine="streaming")["emotion"]
     finally:
         source.unlink()
         output.unlink(missing_ok=True)
-    figure(f"peak memory, scoring {gigabytes:g} GB of {format}", megabytes, "MB", "under 500")
+    figure(f"peak memory, scoring {GIGABYTES:g} GB of {format}", megabytes, "MB", "under 500")
+    assert labels.to_list() == emofast.score(table["text"])["emotion"].to_pylist() * copies
     assert megabytes < 500

@@ -1,4 +1,4 @@
-"""The less travelled ways in and out, each beside its peer or its floor."""
+"""Other inputs, outputs and options, each beside its peer or the plainest way to do the work."""
 
 import json
 
@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.json
 import pytest
 import xlsxwriter
+from polars.testing import assert_frame_equal
 from python_calamine import CalamineWorkbook
 from sklearn import decomposition
 from sklearn.feature_extraction import text
@@ -36,8 +37,12 @@ def test_scoring(race, comments, russian, path):
         "explain=True": lambda: emofast.score(array, explain=True),
         "Cyrillic": lambda: emofast.score(foreign),
     }[path]
-    ours, _ = race(f"score, {path} [emoji]", run, {"plain score": lambda: emofast.score(array)})
-    assert len(ours) == len(comments)
+    ours, peers = race(f"score, {path} [emoji]", run, {"plain score": lambda: emofast.score(array)})
+    labels, plain = pa.table(ours)["emotion"].to_pylist(), peers["plain score"]["emotion"]
+    if path == "Cyrillic":  # only emoji and emoticons are left to label a text
+        assert labels.count(None) > 0.9 * len(comments)
+    else:
+        assert labels == plain.to_pylist()
 
 
 def test_counting_cyrillic(race, russian):
@@ -77,13 +82,13 @@ def test_transform(race, comments, name, options):
 def test_fitting(figure, benchmark, paragraphs, method):
     model = benchmark.pedantic(lambda: emofast.EmotionClassifier(method).fit(paragraphs))
     figure(f"EmotionClassifier, {method} [short]", benchmark.stats.stats.min, "s")
-    assert model.top_words()["joy"]
+    assert list(model.predict(["I am so happy", "I am terrified"])) == ["joy", "fear"]
 
 
 def test_loading_a_model(figure, benchmark):
     scores = benchmark.pedantic(lambda: emofast.score("glad", model=BUILTIN_PATH), rounds=5)
     figure("opening a model and scoring a text", 1e3 * benchmark.stats.stats.min, "ms")
-    assert len(scores) == 1
+    assert scores["emotion"].to_pylist() == ["joy"]
 
 
 def score_file(*arguments):
@@ -97,18 +102,22 @@ def test_json_lines(race, comments, tmp_path, shape):
     rows = ({"id": i, "user": user, "text": text} for i, text in enumerate(comments * 5))
     source.write_text("".join(json.dumps(row) + "\n" for row in rows))
 
-    def floor():
+    def plainest():
         pl.from_arrow(emofast.score_frame(pyarrow.json.read_json(source))).write_ndjson(
             tmp_path / "b"
         )
 
     ours = score_file(source, "-o", tmp_path / "out.jsonl")
-    assert (
-        race(f"score, {shape} JSON Lines to the same", ours, {"pyarrow and polars": floor})[0] == 0
-    )
+    race(f"score, {shape} JSON Lines to the same", ours, {"pyarrow and polars": plainest})
+    found, expected = (pl.read_ndjson(tmp_path / name) for name in ("out.jsonl", "b"))
+    assert_frame_equal(found, expected, rel_tol=0, abs_tol=2e-6)  # six decimals are written
 
 
 def test_xlsx(race, comments, tmp_path):
+    def read(path):
+        book = CalamineWorkbook.from_path(path)
+        return book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+
     def write(path, rows):
         with xlsxwriter.Workbook(
             path, {"constant_memory": True, "strings_to_formulas": False}
@@ -123,18 +132,20 @@ def test_xlsx(race, comments, tmp_path):
         list(row.values()) for row in emofast.score_frame(pa.table({"text": texts})).to_pylist()
     ]
 
-    def floor():
-        CalamineWorkbook.from_path(source).get_sheet_by_index(
-            0, load_merged_cells=False
-        ).to_python()
+    def plainest():
+        read(source)
         write(tmp_path / "b.xlsx", scored)
 
     ours = score_file(source, "-o", tmp_path / "out.xlsx")
-    assert race("score, xlsx to xlsx", ours, {"calamine and XlsxWriter": floor})[0] == 0
+    race("score, xlsx to xlsx", ours, {"calamine and XlsxWriter": plainest})
+    _, *found = read(tmp_path / "out.xlsx")
+    assert [row[:2] for row in found] == [[text, label or ""] for text, label, *_ in scored]
 
 
 def test_report(race, comments, tmp_path):
     pl.DataFrame({"text": comments * 5}).write_parquet(source := tmp_path / "in.parquet")
-    plain = source, "-o", tmp_path / "out.parquet"
-    ours = score_file(*plain, "--report", tmp_path / "report.html")
-    assert race("score with --report", ours, {"without": score_file(*plain)})[0] == 0
+    output, plain, page = (tmp_path / name for name in ("a.parquet", "b.parquet", "page.html"))
+    ours = score_file(source, "-o", output, "--report", page)
+    race("score with --report", ours, {"without": score_file(source, "-o", plain)})
+    assert_frame_equal(scored := pl.read_parquet(output), pl.read_parquet(plain))
+    assert f"{(scored['emotion'] == 'joy').sum():,}" in page.read_text(encoding="utf-8")

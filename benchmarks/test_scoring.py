@@ -1,4 +1,8 @@
-"""Scoring beside VADER, a polars expression, and pipelines of scikit-learn parts."""
+"""Scoring beside VADER, a polars expression, and pipelines of scikit-learn parts.
+
+The peers are other models, so their results cannot equal ours. Each timed result is checked against
+texts scored one at a time, and the built-in model's also against the sign of a peer's score.
+"""
 
 import numpy as np
 import polars as pl
@@ -14,16 +18,35 @@ import emofast
 
 VADER = SentimentIntensityAnalyzer()
 CORPORA = {"emoji": "comments", "posts": "posts", "short": "paragraphs", "long": "articles"}
+NEGATIVE = ["anger", "disgust", "fear", "sadness"]
+CHECKED_TEXTS = 200
+LEAST_AGREEMENT = 0.7  # chance is 0.5
 
 
 def vader(texts):
-    return [VADER.polarity_scores(text) for text in texts]
+    return [VADER.polarity_scores(text)["compound"] for text in texts]
 
 
 def polars_sum(column):
     words = pl.col("text").str.to_lowercase().str.extract_all(r"[\w']+")
     scores = pl.element().replace_strict(VADER.lexicon, default=0.0, return_dtype=pl.Float32)
-    return pl.DataFrame({"text": column}).select(words.list.eval(scores).list.sum())
+    return pl.DataFrame({"text": column}).select(words.list.eval(scores).list.sum())[:, 0]
+
+
+def assert_as_alone(scores, texts, model=None):
+    assert len(scores) == len(texts)
+    rows = np.linspace(0, len(texts) - 1, CHECKED_TEXTS, dtype=int)
+    alone = pa.concat_tables(emofast.score(texts[row], model=model) for row in rows)
+    assert scores.take(rows).equals(alone)
+    assert len(alone["emotion"].drop_null().unique()) > 1
+
+
+def assert_signs_agree(scores, polarities):
+    """Where a peer leans one way, our joy is mostly its positive, and our NEGATIVE its negative."""
+    labels, signs = np.array(scores["emotion"].to_pylist()), np.sign(np.asarray(polarities))
+    of_joy = np.mean(signs[(labels == "joy") & (signs != 0)] > 0)
+    of_negative = np.mean(signs[np.isin(labels, NEGATIVE) & (signs != 0)] < 0)
+    assert (of_joy + of_negative) / 2 > LEAST_AGREEMENT
 
 
 @pytest.mark.parametrize("shape", CORPORA)
@@ -34,14 +57,16 @@ def test_arrow_array(race, request, shape):
     if shape != "long":  # VADER takes quadratic time in a text's length
         peers["VADER"] = lambda: vader(texts)
     work = f"score, Arrow array [{shape}]"
-    ours, _ = race(work, lambda: emofast.score(array), peers, {"VADER": 100, "polars": 5}, rounds=7)
-    assert len(ours) == len(texts)
+    ours, theirs = race(work, lambda: emofast.score(array), peers, {"VADER": 100, "polars": 5}, 7)
+    assert_as_alone(ours, texts)
+    assert_signs_agree(ours, theirs.get("VADER", theirs["polars"]))  # polars reads no emoji
 
 
 def test_list(race, comments):
     peers = {"VADER": lambda: vader(comments)}
-    ours, _ = race("score, list of str [emoji]", lambda: emofast.score(comments), peers, 60, 7)
-    assert len(ours) == len(comments)
+    ours, theirs = race("score, list of str [emoji]", lambda: emofast.score(comments), peers, 60, 7)
+    assert_as_alone(ours, comments)
+    assert_signs_agree(ours, theirs["VADER"])
 
 
 @pytest.mark.parametrize("preset", [None, "paper"])
@@ -67,4 +92,4 @@ def test_fitted_model(race, paragraphs, method, preset):
         },
         20,
     )
-    assert len(ours) == len(paragraphs)
+    assert_as_alone(ours, paragraphs, model)

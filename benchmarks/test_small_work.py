@@ -1,9 +1,11 @@
 """Small inputs, on which overhead is everything."""
 
+import numpy as np
 import pytest
-from scipy import sparse
+from scipy import sparse, special
 from sklearn import decomposition
 from sklearn.feature_extraction import text
+from sklearn.preprocessing import normalize
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import emofast
@@ -12,27 +14,52 @@ pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceW
 MATRIX = sparse.random(100, 500, 0.05, "csr", random_state=0)
 SENTENCE = "I was nervous at first, but now I am absolutely thrilled with the new job!"
 KL = {"solver": "mu", "beta_loss": "kullback-leibler"}
-
-ESTIMATORS = {
-    "NMF cd": (emofast.NMF(8, random_state=0), decomposition.NMF(8, random_state=0)),
-    "NMF mu": (
-        emofast.NMF(8, solver="mu", random_state=0),
-        decomposition.NMF(8, solver="mu", random_state=0),
-    ),
-    "NMF KL": (emofast.NMF(8, random_state=0, **KL), decomposition.NMF(8, random_state=0, **KL)),
-    "PLSA": (emofast.PLSA(8, random_state=0), decomposition.NMF(8, random_state=0, **KL)),
-    "TruncatedSVD": (emofast.TruncatedSVD(8), decomposition.TruncatedSVD(8)),
-    "LogEntropyTransformer": (emofast.LogEntropyTransformer(), text.TfidfTransformer()),
-    "TfidfTransformer": (emofast.TfidfTransformer(), text.TfidfTransformer()),
-}
+SOLVERS = {"cd": {}, "mu": {"solver": "mu"}, "KL": KL}
 
 
-@pytest.mark.parametrize("name", ESTIMATORS)
-def test_small_matrix(race, name):
-    ours, theirs = ESTIMATORS[name]
+def race_on_matrix(race, name, ours, theirs):
     peers = {"scikit-learn": lambda: theirs.fit_transform(MATRIX)}
-    result, _ = race(f"{name}, 100 x 500 [small]", lambda: ours.fit_transform(MATRIX), peers, 1, 50)
-    assert result.shape[0] == 100
+    work = f"{name}, 100 x 500 [small]"
+    found, expected = race(work, lambda: ours.fit_transform(MATRIX), peers, target=1, rounds=50)
+    return found, expected["scikit-learn"]
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_nmf(race, solver):
+    pair = (
+        library.NMF(8, random_state=0, **SOLVERS[solver]) for library in (emofast, decomposition)
+    )
+    np.testing.assert_allclose(*race_on_matrix(race, f"NMF {solver}", *pair), atol=1e-6)
+
+
+def test_plsa(race):
+    """The peer fits the same model in another way, so ours is checked against a single topic."""
+    ours = emofast.PLSA(8, random_state=0)
+    race_on_matrix(race, "PLSA", ours, decomposition.NMF(8, random_state=0, **KL))
+    assert ours.perplexity(MATRIX) < emofast.PLSA(1).fit(MATRIX).perplexity(MATRIX)
+
+
+def test_truncated_svd(race):
+    found, _ = race_on_matrix(
+        race, "TruncatedSVD", emofast.TruncatedSVD(8), decomposition.TruncatedSVD(8)
+    )
+    exact = np.linalg.svd(MATRIX.toarray(), compute_uv=False)[:8]
+    np.testing.assert_allclose(np.linalg.norm(found, axis=0), exact, rtol=1e-6)
+
+
+def test_log_entropy(race):
+    pair = emofast.LogEntropyTransformer(), text.TfidfTransformer()
+    found, _ = race_on_matrix(race, "LogEntropyTransformer", *pair)
+    counts = MATRIX.toarray()
+    entropy = special.entr(normalize(counts, "l1", axis=0)).sum(axis=0)
+    expected = normalize(np.log2(1 + counts) * (1 - entropy / np.log(len(counts))))
+    np.testing.assert_allclose(found.toarray(), expected, atol=1e-12)
+
+
+def test_tfidf(race):
+    pair = emofast.TfidfTransformer(), text.TfidfTransformer()
+    found, expected = race_on_matrix(race, "TfidfTransformer", *pair)
+    np.testing.assert_allclose(found.toarray(), expected.toarray(), atol=1e-12)
 
 
 def test_counting_one_sentence(race):
