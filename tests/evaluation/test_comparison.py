@@ -33,7 +33,7 @@ def test_each_kind_of_method_gets_the_figures_that_it_gets_alone(tmp_path):
 
 def test_a_label_that_the_model_lacks_is_refused_until_it_is_mapped():
     texts, gold = ["I am so happy", "I am terrified"], ["Cheerful", "fear"]
-    with pytest.raises(InputError, match=r'"cheerful".*--map "cheerful=EMOTION"'):
+    with pytest.raises(InputError, match=r'"cheerful".*rename={"cheerful": "EMOTION"}'):
         compare(gold, texts)
     for rename in {"cheerful": "joy"}, {"joy": "cheerful"}:
         assert compare(gold, texts, rename=rename).first.accuracy == 1

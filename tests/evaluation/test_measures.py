@@ -97,7 +97,7 @@ def test_numbers_match_by_value():
 
 def test_two_names_for_one_emotion_are_pointed_out_and_can_be_matched():
     gold, predicted = ["Very happy", "fear", "x"], ["joy", "fear", "fear"]
-    with pytest.warns(UserWarning, match='--map "very happy=joy"'):
+    with pytest.warns(UserWarning, match='rename={"very happy": "joy"}'):
         evaluate(gold, predicted)
     result = evaluate(gold, predicted, rename={"VERY HAPPY": "joy", "x": None})
     assert (result.macro.f1, result.dropped, result.notes) == (1, 1, [])

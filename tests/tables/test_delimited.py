@@ -67,13 +67,13 @@ def test_the_first_accent_may_come_late(read):
 
 
 def test_a_stray_byte_in_utf8_names_its_line(read):
-    with pytest.raises(InputError, match=r"line 5: byte 0xff.*encoding=utf-8:replace"):
+    with pytest.raises(InputError, match=r'line 5: byte 0xff.*encoding="utf-8:replace"'):
         read(CLEAN.encode() + b"4,\xff\n")
 
 
 @pytest.mark.parametrize("cells", [b"caf\xc3\n2,caf\xc3\xa9", "Привет, как дела".encode("cp1251")])
 def test_what_is_not_cp1252_is_not_garbled_as_such(read, cells):
-    with pytest.raises(InputError, match=r"line 2: .*encoding=utf-8:replace"):
+    with pytest.raises(InputError, match=r'line 2: .*encoding="utf-8:replace"'):
         read(b"id,text\n1," + cells)
 
 
@@ -98,7 +98,7 @@ def test_a_line_longer_than_a_block_is_not_judged_by_half_a_letter(read):
 
 def test_utf16_without_a_mark_needs_its_name(read):
     content = CLEAN.encode("utf-16-le")
-    with pytest.raises(InputError, match="encoding=utf-16-le"):
+    with pytest.raises(InputError, match=r'encoding="utf-16-le"'):
         read(content)
     assert read(content, encoding="utf-16-le") == ROWS
 
@@ -137,7 +137,7 @@ def test_the_cells_that_mturk_leaves_out_are_empty(read):
 
 def test_stray_bytes_are_read_with_the_encoding_that_the_error_names(read):
     content = b"id,text\n1,it\x92s\n" + "2,“café”\n".encode()
-    with pytest.raises(InputError, match=r"line 2: .*`encoding=utf-8:replace`"):
+    with pytest.raises(InputError, match=r'line 2: .*`encoding="utf-8:replace"`'):
         read(content)
     assert read(content, encoding="utf-8:replace")["text"] == ["it\ufffds", "“café”"]
 

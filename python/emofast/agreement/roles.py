@@ -32,7 +32,7 @@ def find_roles(names: Sequence[str], given: Mapping[str, str], source: str) -> d
     if unknown := given.keys() - USUAL_NAMES.keys():
         raise InputError(f'"{min(unknown)}" cannot be mapped. Use {", ".join(USUAL_NAMES)}.')
     roles = {
-        role: find_column(names, name, source=source, flag=f"`{role}=`")
+        role: find_column(names, name, source=source, parameter=role)
         for role, name in given.items()
         if name
     }

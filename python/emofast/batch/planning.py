@@ -45,7 +45,7 @@ def plan(request: Request, scan: Scan, scorer: Scorer) -> list[Target]:
         reported = reported_columns(request.question, scan, text)
     keep = [name for name in names if name not in scan.derived or (request.split and name == text)]
     if request.keep is not None:
-        keep = [find_column(names, name, source=source, flag="`keep=`") for name in request.keep]
+        keep = [find_column(names, name, source=source, parameter="keep") for name in request.keep]
     scores = [field for field in scorer.schema if request.explain or field.name != "evidence"]
     score_names = [field.name for field in scores]
     added = added_names(score_names, names, request.prefix)

@@ -77,7 +77,7 @@ class RunSummary:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """The figures that ``--summary`` writes."""
+        """The figures, as JSON values."""
         return {
             "rows": self.total.rows,
             "resumed_rows": self.resumed_rows,

@@ -47,6 +47,6 @@ def check_not_wrapped(chunk: Chunk, name: str) -> None:
     )
     if wraps >= max(len(lengths) / 4, _LEAST_WRAPS):
         raise InputError(
-            f"{name} looks like one text whose lines were wrapped. Give `split=sentence` or "
-            "`split=paragraph` to read it so, or `format=txt` for a row per line."
+            f'{name} looks like one text whose lines were wrapped. Give `split="sentence"` or '
+            '`split="paragraph"` to read it so, or `format="txt"` for a row per line.'
         )

@@ -44,7 +44,7 @@ def _within(batches: Iterable[pa.Array], memory: float) -> Iterator[pa.Array]:
         if needed > memory:
             raise InputError(
                 f"More than {rows:,} of these texts would not fit in {memory / 1e9:.1f} GB of "
-                "memory. Fit on fewer with `sample=N`, or on all with `scheduler=local`."
+                'memory. Fit on fewer with `sample=N`, or on all with `scheduler="local"`.'
             )
         rows += len(batch)
         yield batch

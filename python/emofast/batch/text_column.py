@@ -31,7 +31,7 @@ def text_column(scan: Scan, wanted: str | None) -> str:
             )
     for source, schema in zip(scan.sources, scan.schemas, strict=True):
         if set(schema.names) - set(source.partitions):
-            find_column(schema.names, text, source=source.name, flag="`text=`")
+            find_column(schema.names, text, source=source.name, parameter="text")
     return text
 
 

@@ -12,7 +12,8 @@ import typer
 
 import emofast
 from emofast.cli import agree, evaluate, fit, info, report, reproduce, score
-from emofast.cli.terminal import note, printable, respell
+from emofast.cli.messages import with_flags
+from emofast.cli.terminal import note, printable
 from emofast.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -62,7 +63,7 @@ def main() -> None:
     gc.set_threshold(200_000)  # or the collector takes a tenth of a short run, on its imports
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # no command gains by its spinning threads
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    warnings.formatwarning = lambda message, *_, **__: f"{printable(respell(str(message)))}\n"
+    warnings.formatwarning = lambda message, *_, **__: f"{printable(with_flags(str(message)))}\n"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     status = run()

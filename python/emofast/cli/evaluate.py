@@ -9,9 +9,10 @@ from typer import Option
 
 import emofast
 from emofast.cli import options
+from emofast.cli.messages import with_flags
 from emofast.cli.renames import parse_renames
 from emofast.cli.result_tables import print_tables
-from emofast.cli.terminal import note, printable, respell
+from emofast.cli.terminal import note, printable
 from emofast.errors import InputError
 
 if TYPE_CHECKING:
@@ -83,9 +84,10 @@ def evaluate(
     fields = [name for name in (text, *(predicted or ())) if name and "." in name]
     with open_scan(sources, reading, [label, *fields], notes=notes) as scan:
         source, names = scan.name, scan.sample.column_names
-        gold = find_column(names, label, source=source, flag="--label")
+        gold = find_column(names, label, source=source, parameter="label")
         columns = [
-            find_column(names, name, source=source, flag="--predicted") for name in predicted or []
+            find_column(names, name, source=source, parameter="predicted")
+            for name in predicted or []
         ]
         try:
             chosen = _text_column(scan, text, [gold, *columns])
@@ -116,7 +118,9 @@ def evaluate(
             )
         except ValueError as error:  # also how an estimator refuses its parameters or its data
             raise InputError(f"{source}: {error}") from error
-    comparison.notes[:0] = dict.fromkeys(map(respell, notes + [str(c.message) for c in cautions]))
+    comparison.notes[:0] = dict.fromkeys(
+        map(with_flags, notes + [str(c.message) for c in cautions])
+    )
 
     if report:
         from emofast.reports.evaluation import write_evaluation_report

@@ -52,7 +52,7 @@ def read_labelled(
     scan: Scan, text: str | None, label: str, rename: Mapping[str, str]
 ) -> LabelledRows:
     """Rows without a label are only counted, so a few labels in a large file need little memory."""
-    label = find_column(scan.sample.column_names, label, source=scan.name, flag="--label")
+    label = find_column(scan.sample.column_names, label, source=scan.name, parameter="label")
     if (text := text_column(scan, text)) == label:
         raise InputError(f'"{label}" is the column of labels. Name that of the texts with --text.')
     rows: list[tuple[str, str, str, int]] = []

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from emofast.cli import options
-from emofast.cli.terminal import note, respell
+from emofast.cli.messages import with_flags
+from emofast.cli.terminal import note
 from emofast.errors import InputError
 
 if TYPE_CHECKING:
@@ -156,7 +157,7 @@ def write_page(
         model=model,
         scorer=scorer,
         quotes=quotes,
-        notes=list(map(respell, notes)),
+        notes=list(map(with_flags, notes)),
     )
 
 

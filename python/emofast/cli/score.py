@@ -13,7 +13,8 @@ from typer import Argument, Option
 
 from emofast.cli import options
 from emofast.cli import report as page
-from emofast.cli.terminal import note, respell
+from emofast.cli.messages import with_flags
+from emofast.cli.terminal import note
 from emofast.errors import InputError
 
 if TYPE_CHECKING:
@@ -151,7 +152,7 @@ def score(
                 note("The run broke off. To go on from there, run it again with --resume.")
             raise
 
-    result = replace(result, notes=tuple(map(respell, result.notes)))
+    result = replace(result, notes=tuple(map(with_flags, result.notes)))
     if on_screen:
         screen.print()
     if summary:

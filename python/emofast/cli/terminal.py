@@ -5,22 +5,9 @@ import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+from emofast.cli.messages import with_flags
+
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_PARAMETER = re.compile(r"`([a-z_]+)=([\w.:-]*)`")
-_FLAG_OF = {"format": "--input-format", "output": "-o", "rename": "--map"}
-
-
-def respell(message: str) -> str:
-    """A message of the library, with a flag for each parameter that it names in backticks."""
-
-    def flag(found: re.Match[str]) -> str:
-        name, value = found.groups()
-        if value == "False":
-            name, value = f"no_{name}", ""
-        spelled = _FLAG_OF.get(name, f"--{name.replace('_', '-')}")
-        return spelled if value in ("", "True") else f"{spelled} {value}"
-
-    return _PARAMETER.sub(flag, message)
 
 
 def printable(value: object) -> str:
@@ -31,7 +18,7 @@ def printable(value: object) -> str:
 def note(message: str) -> None:
     """Print a line to standard error, if anything still reads it."""
     with suppress(BrokenPipeError):
-        print(printable(respell(message)), file=sys.stderr)
+        print(printable(with_flags(message)), file=sys.stderr)
 
 
 def print_table(

@@ -43,7 +43,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         return self.model_
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model to a file for `emofast.load`, `emofast.score` or ``--model``."""
+        """Write the model to a file for `emofast.load`, `emofast.score` or the command line."""
         self.fitted_model().save(path)
 
     def __sklearn_tags__(self) -> Any:

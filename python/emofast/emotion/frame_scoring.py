@@ -129,7 +129,9 @@ def _add_scores(
 ) -> Any:
     labels = _column_labels(frame) or []
     names = [str(label) for label in labels]
-    column = labels[names.index(find_column(names, str(text), source="The frame", flag="text="))]
+    column = labels[
+        names.index(find_column(names, str(text), source="The frame", parameter="text"))
+    ]
     added = added_names(scorer.schema.names, names, prefix)
 
     if _library(frame) == "dask":

@@ -221,8 +221,8 @@ def _check_labels(name: str, known: list[str], gold: LabelCodes) -> None:
         example = unknown[0][:40]
         raise InputError(
             f"The gold labels include {quoted(unknown)}, which the {name} model does not have. It "
-            f'has {", ".join(known)}. Rename each with --map "{example}=EMOTION", or leave its '
-            f'rows out with --map "{example}=" (rename= in Python).'
+            f'has {", ".join(known)}. Rename each with `rename={{"{example}": "EMOTION"}}`, or '
+            f'leave its rows out with `rename={{"{example}": ""}}`.'
         )
 
 
@@ -245,9 +245,11 @@ def _notes(methods: Mapping[str, Evaluation], runs: Mapping[str, ModelRun]) -> l
         notes = list(result.notes)
         beyond_gold = result.confusion.predicted[len(result.classes) :] if name in runs else []
         if set(beyond_gold) - {NEUTRAL, None}:
-            notes.append("To keep a model to your own emotions, list them with --emotions.")
+            notes.append("To keep a model to your own emotions, list them with `emotions=`.")
         if NEUTRAL in beyond_gold:
-            notes.append("No gold label is neutral, so it is a miss; --no-neutral forces a choice.")
+            notes.append(
+                "No gold label is neutral, so it is a miss; `neutral=False` forces a choice."
+            )
         for note in notes:
             subjects.setdefault(note, []).append(name)
     return [f"{', '.join(names)}: {note}" for note, names in subjects.items()]

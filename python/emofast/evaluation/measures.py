@@ -99,8 +99,8 @@ def warn_of_unmatched(gold: LabelCodes, answers: LabelCodes, what: str) -> None:
     if (unanswered := _unanswered(gold, answers)) and (foreign := _foreign(gold, answers)):
         warnings.warn(
             f"{what} never say {quoted(unanswered)}, but say {quoted(foreign)}. If these are the "
-            f'same emotions, match them with --map "{unanswered[0][:40]}={foreign[0][:40]}" '
-            "(rename= in Python).",
+            f"same emotions, match them with "
+            f'`rename={{"{unanswered[0][:40]}": "{foreign[0][:40]}"}}`.',
             stacklevel=3,
         )
 

@@ -39,8 +39,8 @@ class Question:
         DateReader("", self.date_order, self.time_zone)  # for its errors
         if self.every and self.time is None:
             raise InputError("`every=` divides time. Name the column of dates with `time=`.")
-        time = self.time and find_column(names, self.time, source=source, flag="`time=`")
-        by = (find_column(names, name, source=source, flag="`by=`") for name in self.by)
+        time = self.time and find_column(names, self.time, source=source, parameter="time")
+        by = (find_column(names, name, source=source, parameter="by") for name in self.by)
         return replace(
             self, by=tuple(name for name in dict.fromkeys(by) if name != time), time=time
         )

@@ -1,4 +1,4 @@
-"""The page of ``emofast agree --report``."""
+"""The page on agreement among raters."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""The page of ``emofast evaluate --report``, and its figures."""
+"""The page on an evaluation, and its figures."""
 
 import os
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""The page on scored rows, which ``emofast report`` and ``emofast score --report`` both write."""
+"""The page on scored rows."""
 
 import os
 from collections.abc import Sequence

@@ -42,14 +42,14 @@ def distinct(names: Iterable[str]) -> list[str]:
 
 
 def find_column(
-    names: Sequence[str], wanted: str, *, source: str = "The table", flag: str | None = None
+    names: Sequence[str], wanted: str, *, source: str = "The table", parameter: str | None = None
 ) -> str:
-    """The name that is `wanted`, in any case and spacing; else an error that points to `flag`."""
+    """The name that is `wanted`, in any case and spacing; else an error that names `parameter`."""
     found = [name for name in names if name == wanted]
     found = found or [name for name in names if fold(name) == fold(wanted)]
     if len(found) != 1:
         problem = f'has {"more than one" if found else "no"} column "{wanted}"'
-        raise _ask(names, source, problem, flag)
+        raise _ask(names, source, problem, parameter)
     return found[0]
 
 
@@ -60,7 +60,7 @@ def choose_text_column(
     names: list[str] = table.column_names
     if wanted is not None or "text" in map(fold, names):
         wanted = "text" if wanted is None else wanted
-        return find_column(names, wanted, source=source, flag="`text=`")
+        return find_column(names, wanted, source=source, parameter="text")
     if len(names) == 1:
         return names[0]
     sample = table.slice(0, _PROSE_SAMPLE)
@@ -82,7 +82,7 @@ def choose_text_column(
     if not (len(prose) == 1 and prose <= named):  # Then short texts are as likely as long ones.
         prose |= holding(_TWO_WORDS) | named
     if len(prose) != 1:
-        raise _ask(names, source, "has no column that is plainly the text", "`text=`")
+        raise _ask(names, source, "has no column that is plainly the text", "text")
     return prose.pop()
 
 
@@ -98,10 +98,10 @@ def name_words(name: str) -> str:
     return fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))
 
 
-def _ask(names: Sequence[str], source: str, problem: str, flag: str | None) -> InputError:
+def _ask(names: Sequence[str], source: str, problem: str, parameter: str | None) -> InputError:
     listed = ", ".join(" ".join(name[:1000].split()) for name in names[:_LISTED_COLUMNS])
     more = ", ..." if len(names) > _LISTED_COLUMNS else ""
-    way_out = f" Choose one with {flag}." if flag else ""
+    way_out = f" Choose one with `{parameter}=`." if parameter else ""
     return InputError(f"{source} {problem}. Its columns are {listed}{more}.{way_out}")
 
 

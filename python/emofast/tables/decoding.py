@@ -30,7 +30,7 @@ _REST_OF_CHARACTER = re.compile(rb"[\x80-\xbf]*")
 _ASCII = bytes(range(128))
 _NKO = re.compile("[a-z][\u07c0-\u07ff]")  # what UTF-8 makes of cp1252's "ß" before punctuation
 _MOST_CHAOS = 1.0  # A price in pounds scores 0.5, and another alphabet's code page more than 1.
-_LENIENT = "`encoding=utf-8:replace` if it is UTF-8 with stray bytes"
+_LENIENT = '`encoding="utf-8:replace"` if it is UTF-8 with stray bytes'
 
 
 class TextBlock(NamedTuple):
@@ -95,7 +95,7 @@ def text_blocks(
                 raise InputError(
                     f"{source.name}, line {line + count_lines(before)}: byte "
                     f"0x{error.object[error.start]:02x} is not valid in the file's encoding. Give "
-                    f"{_LENIENT}, or else its name, such as `encoding=utf-16-le`."
+                    f'{_LENIENT}, or else its name, such as `encoding="utf-16-le"`.'
                 ) from None
             end = len(piece) if final else piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
             if end or final:

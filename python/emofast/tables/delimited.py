@@ -90,7 +90,7 @@ def _find_layout(text: bytes, source: Source, context: ReadContext) -> _Layout |
     _, separator, rows, starts, index = max(map(top, separators), key=lambda found: found[0])
     if "\0" in "".join(rows[index]):
         raise InputError(
-            f"{source.name} is not plain text. Give `format=`, or try `encoding=utf-16-le`."
+            f'{source.name} is not plain text. Give `format=`, or try `encoding="utf-16-le"`.'
         )
     if len(rows[index]) > MAX_COLUMNS:
         raise InputError(

@@ -156,7 +156,9 @@ def _objects(block: TextBlock, source: Source) -> tuple[list[Members], pa.Array,
     for number, line in enumerate(map(bytes.strip, block.text.splitlines()), block.line):
         try:
             row = children(line) if line else None
-            cause = "an array, which `format=json` reads" if isinstance(row, list) else "no object"
+            cause = (
+                'an array, which `format="json"` reads' if isinstance(row, list) else "no object"
+            )
         except json.JSONDecodeError as error:
             row, cause = None, f"no JSON: it breaks at character {error.colno}"
         except ValueError as error:

@@ -34,7 +34,7 @@ def line_chunks(blocks: Iterator[TextBlock], name: str) -> Iterator[Chunk]:
     """As `read_lines`, for a file that is open."""
     for text, line, progress in blocks:
         if line == 1 and text.count(b"\0", 0, 64) > max(min(len(text), 64) // 3, 1):
-            raise InputError(f"{name} is not plain text. Try `encoding=utf-16-le`.")
+            raise InputError(f'{name} is not plain text. Try `encoding="utf-16-le"`.')
         table = pa.Table.from_arrays([split_lines(unix_lines(text))], names=["text"])
         yield Chunk(table, progress, is_lines=True)
 
