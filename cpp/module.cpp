@@ -1,9 +1,14 @@
 // Binds each kernel's build for the best instruction set that this CPU has.
+#include <pybind11/stl.h>
+
 #include <cstdlib>
 #include <string_view>
+#include <tuple>
+#include <vector>
 
 #include "casters.hpp"
 #include "kernels.hpp"
+#include "team.hpp"
 
 namespace emofast {
 
@@ -11,6 +16,24 @@ Index pack_strings(pybind11::list strings, Index begin, Span<Index> offsets, Spa
 void number_strings(Span<const Index> offsets, Span<const Byte> text, pybind11::dict numbers);
 
 namespace {
+
+using WithoutGil = pybind11::call_guard<pybind11::gil_scoped_release>;
+
+// The kernel as a function of a team and a list of argument tuples. It returns a number for each.
+template <class Result, class... Arguments>
+auto for_team(Result (*kernel)(Arguments...)) {
+  return [kernel](Team& team, const std::vector<std::tuple<Arguments...>>& calls) {
+    std::vector<double> results(calls.size());
+    team.run(calls.size(), [&](Index i) {
+      if constexpr (std::is_void_v<Result>) {
+        std::apply(kernel, calls[i]);
+      } else {
+        results[i] = std::apply(kernel, calls[i]);
+      }
+    });
+    return results;
+  };
+}
 
 template <Isa isa, class T>
 void bind_for_type(auto bind) {
@@ -29,7 +52,11 @@ void bind_for_type(auto bind) {
 template <Isa isa>
 void bind_kernels(pybind11::module_& module, const char* name) {
   const auto bind = [&](const char* kernel_name, auto* kernel) {
-    module.def(kernel_name, kernel, pybind11::call_guard<pybind11::gil_scoped_release>());
+    module.def(kernel_name, kernel, WithoutGil());
+  };
+  const auto bind_with_team = [&](const char* kernel_name, auto* kernel) {
+    bind(kernel_name, kernel);
+    module.def(kernel_name, for_team(kernel), WithoutGil());
   };
   module.attr("INSTRUCTION_SET") = name;
   bind("index_words", index_words<isa>);
@@ -45,8 +72,8 @@ void bind_kernels(pybind11::module_& module, const char* name) {
   bind("find_evidence", find_evidence<isa>);
   bind("inspect_rows", inspect_rows<isa>);
   bind("count_columns", count_columns<isa>);
-  bind_for_type<isa, float>(bind);
-  bind_for_type<isa, double>(bind);
+  bind_for_type<isa, float>(bind_with_team);
+  bind_for_type<isa, double>(bind_with_team);
   bind("sum_entropy", sum_entropy<isa, Index>);
   bind("weigh_rows", weigh_rows<isa, Index, double>);
 }
@@ -56,6 +83,10 @@ void bind_kernels(pybind11::module_& module, const char* name) {
 
 PYBIND11_MODULE(_core, module) {
   using namespace emofast;
+  pybind11::class_<Team>(module, "Team", pybind11::module_local())
+      .def(pybind11::init())
+      .def("recruit", &Team::recruit)
+      .def("help", &Team::help, WithoutGil());
   module.def("pack_strings", pack_strings);
   module.def("number_strings", number_strings);
 #ifdef __x86_64__

@@ -11,8 +11,8 @@ template <class V, class T>
 void add_to_gram(const T* tile, Matrix<T> gram) {
   constexpr Index band = kLanes<V> > 8 ? kLanes<V> : 8;
   for (Index row = 0; row < gram.rows; row += band)
-    product<V>(Strided<T>{tile + row, 1, gram.width}, tile, band, kTileRows, gram.width, true,
-               gram[row], row);
+    product<V>(Strided<T>{tile + row, 1, gram.width}, tile, smaller(band, gram.rows - row),
+               kTileRows, gram.width, true, gram[row], row);
 }
 
 // One sweep of coordinate descent over a transposed tile, in which a lane is a row of W:
@@ -72,8 +72,9 @@ void update_mu(Csr<T> x, Matrix<T> own, Matrix<const T> other, Matrix<const T> g
       product<V, T>({tile, width, 1}, gram.data, kTileRows, gram.rows, width, false, denominators);
       for (Index i = 0; i < size; i += kLanes<V>) {
         const V denominator = load<V>(denominators + i) + T(l1);
-        const V ratio = load<V>(numerators + i) / (denominator == 0 ? for_zero : denominator);
-        store(tile + i, load<V>(tile + i) * ratio);
+        // Dividing w first cannot overflow, however small its row has become.
+        const V share = load<V>(tile + i) / (denominator == 0 ? for_zero : denominator);
+        store(tile + i, share * load<V>(numerators + i));
       }
       add_to_gram<V>(tile, own_gram);
     }

@@ -14,6 +14,8 @@ EMOFAST_INLINE auto with_row_length(Index width, Body body) {
         return body.template operator()<V, 1>();
       case 2:
         return body.template operator()<V, 2>();
+      case 3:
+        return body.template operator()<V, 3>();
       case 4:
         return body.template operator()<V, 4>();
       case 8:

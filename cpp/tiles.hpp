@@ -9,12 +9,13 @@ namespace {
 
 constexpr Index kTileRows = 64;
 constexpr Index kRun = 4096;  // a long row is summed in runs, which keeps float32 accurate
-constexpr int kSumRegisters = kVectorBytes == 64 ? 16 : 8;
+constexpr int kSumRegisters = kVectorBytes == 64 ? 16 : 8;  // sums that keep the multipliers busy
+constexpr int kPanelVectors = kVectorBytes == 64 ? 4 : 3;   // four rows of them fit the registers
 
-// Calls body<V>() with the widest vector that a row fills. Eight floats are half of AVX-512's.
+// Calls body<V>() with the widest vector that a row fills. A row may end in half of AVX-512's.
 template <class T, class Body>
 EMOFAST_INLINE auto with_vector(Index width, Body body) {
-  if constexpr (kVectorBytes > 8 * sizeof(T))
+  if constexpr (kVectorBytes > 32)
     if (width * sizeof(T) % kVectorBytes) return body.template operator()<Vector<T, 32>>();
   return body.template operator()<Vector<T>>();
 }
@@ -90,23 +91,27 @@ EMOFAST_INLINE void accumulate(V (&sums)[rows][n], Strided<T> a, const T* b, Ind
   }
 }
 
-// out[:rows, first:] = a[:rows, :depth] * b[:depth, first:], or += with `add`. Eight divides
+// out[:rows, first:] = a[:rows, :depth] * b[:depth, first:], or += with `add`. Four divides
 // `rows`; b and out are `width` wide.
 template <class V, class T>
 void product(Strided<T> a, const T* b, Index rows, Index depth, Index width, bool add, T* out,
              Index first = 0) {
-  for_panels<V, kSumRegisters / 4>(first, width, [&]<int n>(Index column) {
-    constexpr int height = 8 * n <= kSumRegisters ? 8 : 4;
-    for (Index row = 0; row < rows; row += height) {
-      V sums[height][n] = {};
-      accumulate(sums, {a.data + row * a.down, a.down, a.across}, b + column, width, depth);
-      EMOFAST_UNROLL for (int r = 0; r < height; ++r) {
-        EMOFAST_UNROLL for (int i = 0; i < n; ++i) {
-          T* to = out + (row + r) * width + column + i * kLanes<V>;
-          store(to, add ? sums[r][i] + load<V>(to) : sums[r][i]);
+  for_panels<V, kPanelVectors>(first, width, [&]<int n>(Index column) {
+    Index row = 0;
+    const auto in_bands = [&]<int height>() {
+      for (; row + height <= rows; row += height) {
+        V sums[height][n] = {};
+        accumulate(sums, {a.data + row * a.down, a.down, a.across}, b + column, width, depth);
+        EMOFAST_UNROLL for (int r = 0; r < height; ++r) {
+          EMOFAST_UNROLL for (int i = 0; i < n; ++i) {
+            T* to = out + (row + r) * width + column + i * kLanes<V>;
+            store(to, add ? sums[r][i] + load<V>(to) : sums[r][i]);
+          }
         }
       }
-    }
+    };
+    if constexpr (8 * n <= kSumRegisters) in_bands.template operator()<8>();
+    in_bands.template operator()<4>();
   });
 }
 

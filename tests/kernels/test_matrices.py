@@ -49,7 +49,7 @@ def dtype(request):
     return request.param
 
 
-@pytest.fixture(params=[1, 7, 16, 21, 48, 64, 100, 130])
+@pytest.fixture(params=[1, 7, 10, 16, 21, 48, 64, 100, 130])
 def problem(request, dtype):
     """Rows from empty to full, and factors with zeros in them."""
     k, rng = request.param, np.random.default_rng(request.param)

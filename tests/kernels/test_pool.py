@@ -4,9 +4,11 @@ import sys
 import threading
 import time
 
+import numpy as np
 import pytest
 
-from emofast._kernels.pool import parallel_map, thread_count, threads
+from emofast._kernels.arrays import Csr
+from emofast._kernels.pool import parallel_calls, parallel_map, thread_count, threads
 from emofast.errors import InputError
 
 PATIENCE = 30
@@ -74,6 +76,28 @@ def test_a_forked_child_has_threads_of_its_own():
     meet(2)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(meet, (2,)).get(2 * PATIENCE) == [0, 1]
+
+
+def fits(kernel, n_threads):
+    """One call for each row i of a column of numbers, which fits to 8 i."""
+    x = Csr(np.arange(701), np.zeros(700, np.int32), np.arange(700.0))
+    ones = np.ones((700, 8))
+    with threads(n_threads):
+        return parallel_calls(kernel, [(x, ones, ones, False, 0.0, i, i + 1) for i in range(700)])
+
+
+@pytest.mark.parametrize("n_threads", [1, 2, 5])
+def test_each_call_of_a_kernel_is_made_and_keeps_its_place(kernels, using, n_threads):
+    with using(kernels):
+        found = parallel_map(lambda _: fits(kernels.sum_fit, n_threads), range(6), 3)
+    assert found == [list(range(0, 5600, 8))] * 6
+
+
+def test_helpers_leave_a_team_that_has_no_work(native):
+    team = native.Team()
+    assert (team.recruit(1), team.recruit(1)) == (1, 0)
+    team.help()
+    assert team.recruit(1) == 1
 
 
 OUTLIVING = """

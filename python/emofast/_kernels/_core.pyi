@@ -13,6 +13,18 @@ from emofast._kernels.arrays import (
 
 INSTRUCTION_SET: str
 
+class Team:
+    """Threads that wait for work in C++; see cpp/team.hpp. It has no twin.
+
+    Each kernel on floats also takes a team and a list of argument tuples, and returns a list.
+    """
+
+    def recruit(self, wanted: int) -> int:
+        """How many more threads must call `help`, for the team to have this many helpers."""
+
+    def help(self) -> None:
+        """Take part in the calls that are given this team, until there are none for a while."""
+
 def pack_strings(strings: list[object], begin: int, offsets: Offsets, text: Bytes) -> int:
     """Encode strings[begin:] from offsets[0] on. Stop at a non-string or when full; count them."""
 

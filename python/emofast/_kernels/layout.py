@@ -8,9 +8,13 @@ from numpy.typing import DTypeLike
 from emofast._kernels.arrays import Array
 from emofast._kernels.pool import parallel_map
 
-TILE_ROWS = 64
-_CACHE_LINE, _HUGE_PAGE = 64, 1 << 21
-_BLOCK_ENTRIES = 1 << 19
+TILE_ROWS = 64  # a tile of a factor, and the kernels' copies of it, fit the first-level cache
+_CACHE_LINE = 64  # bytes
+_LINE_AND_A_HALF = 96  # bytes; three AVX2 vectors
+_HUGE_PAGE = 1 << 21  # bytes
+_BLOCK_ENTRIES = 1 << 19  # a task of this size hides the cost of handing it to a thread
+_LEAST_WORK = 1 << 16  # takes about as long as two calls of a kernel do to start
+_MOST_WORK = 1 << 25  # a few milliseconds
 
 RowRange = tuple[int, int]
 
@@ -20,8 +24,11 @@ def round_up(size: int, multiple: int) -> int:
 
 
 def padded_width(columns: int, dtype: DTypeLike) -> int:
-    """Eight columns, or else whole cache lines."""
-    return 8 if columns <= 8 else round_up(columns, _CACHE_LINE // np.dtype(dtype).itemsize)
+    """Eight columns, a cache line and a half, or else whole cache lines."""
+    size = np.dtype(dtype).itemsize
+    if _CACHE_LINE < columns * size <= _LINE_AND_A_HALF:
+        return _LINE_AND_A_HALF // size
+    return 8 if columns <= 8 else round_up(columns, _CACHE_LINE // size)
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
@@ -41,6 +48,17 @@ def dense_blocks(rows: int, width: int) -> list[RowRange]:
     """Ranges of rows that are worth a task each, and the same for any number of threads."""
     step = round_up(max(_BLOCK_ENTRIES // width, 1), TILE_ROWS)
     return [(begin, min(begin + step, rows)) for begin in range(0, rows, step)]
+
+
+def tapering_shares(work: int) -> Array:
+    """Where to cut a kernel's pass, from 0 to 1. `work` counts entries times the factor's width.
+
+    Each block costs a call, and the last leaves a thread idle. So their number grows as the root of
+    the work, and they shrink toward the end.
+    """
+    count = max(math.isqrt(work // _LEAST_WORK), work // _MOST_WORK, 1)
+    shares: Array = 1 - np.linspace(1, 0, count + 1) ** 2
+    return shares
 
 
 def _copy(source: Array, target: Array) -> None:

@@ -4,26 +4,30 @@ OpenMP would hang a forked child; this pool is simply made anew there.
 """
 
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from numbers import Integral
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from emofast._kernels import backend, kernels
 from emofast.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_MOST_THREADS = 256
+_MOST_THREADS = 256  # the pool's size; it starts only those that it needs
+_CALLS_PER_THREAD = 64  # so many calls of a kernel, and Python looks for Ctrl-C
 _requested: ContextVar[int | None] = ContextVar("n_jobs", default=None)
 _executor: ThreadPoolExecutor
+_teams: threading.local  # each calling thread has its own, by their size
 
 
 def _start() -> None:
-    global _executor
-    _executor = ThreadPoolExecutor(_MOST_THREADS, "emofast")
+    global _executor, _teams
+    _executor, _teams = ThreadPoolExecutor(_MOST_THREADS, "emofast"), threading.local()
 
 
 _start()
@@ -95,3 +99,21 @@ def parallel_map(
             if helper and not helper.cancel():
                 helper.result()
     return [results[position] for position in range(len(items))]
+
+
+def parallel_calls(kernel: Callable[..., Any], calls: list[tuple[Any, ...]]) -> list[Any]:
+    """As `parallel_map`, for a kernel on floats and tuples of its arguments.
+
+    The C++ kernels share the calls out themselves, which costs microseconds, as no thread sleeps
+    or waits for the GIL. That lets a solver gain from threads on passes below a millisecond.
+    """
+    if len(calls) < 2 or (n_threads := thread_count()) == 1 or backend() != "native":
+        return parallel_map(lambda arguments: kernel(*arguments), calls)
+    n_threads, teams = min(n_threads, len(calls)), vars(_teams)
+    team = teams.get(n_threads) or teams.setdefault(n_threads, kernels.Team())
+    results, step = [], _CALLS_PER_THREAD * n_threads
+    for first in range(0, len(calls), step):
+        for _ in range(team.recruit(n_threads - 1)):
+            _submit(team.help)
+        results += kernel(team, calls[first : first + step])
+    return results

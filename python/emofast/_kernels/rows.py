@@ -1,7 +1,7 @@
 """A sparse matrix as kernels want it: CSR, padded to whole tiles, and cut into blocks of rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -9,14 +9,19 @@ import numpy as np
 
 from emofast._kernels import kernels
 from emofast._kernels.arrays import Array, Csr, Ids, Offsets
-from emofast._kernels.layout import TILE_ROWS, RowRange, round_up, zero_factor
-from emofast._kernels.pool import parallel_map
+from emofast._kernels.layout import TILE_ROWS, RowRange, round_up, tapering_shares, zero_factor
+from emofast._kernels.pool import parallel_calls, parallel_map
 
 Result = TypeVar("Result")
 
 # About half a millisecond: long beside the cost of a task, short beside a pass.
 _BLOCK_WORK = 1 << 23
-_MOST_PARTS = 8
+_LEAST_PART = 1 << 17  # entries; fewer are not worth a thread
+_MOST_PARTS = 8  # each holds an array as long as a row
+
+
+def _even_shares(count: int) -> Array:
+    return np.arange(count + 1) / max(count, 1)
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,7 @@ class SparseRows:
 
     csr: Csr
     shape: tuple[int, int]
+    _kernel_blocks: dict[int, list[RowRange]] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(cls, indptr: Array, indices: Ids, data: Array, n_columns: int) -> "SparseRows":
@@ -47,24 +53,38 @@ class SparseRows:
         csr = Csr(indptr[begin : end + 1] - first, indices[first:last], data[first:last])
         return SparseRows(csr, (end - begin, self.shape[1]))
 
-    def _cut(self, row_cost: int, count: Callable[[int], int]) -> list[RowRange]:
-        """Blocks of equal cost. They depend on the matrix alone, and so do sums over them."""
+    def _cost(self, row_cost: int) -> int:
+        return len(self.csr.indices) + row_cost * (len(self.csr.indptr) - 1)
+
+    def _cut(self, row_cost: int, shares: Array) -> list[RowRange]:
+        """Blocks that end at these shares of the cost. No number of threads changes them."""
         n_rows = len(self.csr.indptr) - 1
-        n_blocks = count(len(self.csr.indices) + row_cost * n_rows)
-        if n_blocks < 2:
+        if len(shares) <= 2:
             return [(0, n_rows)]
         cost = self.csr.indptr[::TILE_ROWS] + row_cost * np.arange(0, n_rows + 1, TILE_ROWS)
-        edges = cost.searchsorted(np.linspace(0, cost[-1], n_blocks + 1)) * TILE_ROWS
+        edges = cost.searchsorted(shares * cost[-1]) * TILE_ROWS
         return [(begin, end) for begin, end in pairwise(edges.tolist()) if begin < end]
 
     def blocks(self, width: int = 0) -> list[RowRange]:
-        """Blocks for a pass against a dense factor of this width."""
-        return self._cut(2 + width // 8, lambda cost: cost * max(width, 32) // _BLOCK_WORK)
+        """Blocks for `map`, in a pass against a dense factor of this width."""
+        row_cost = 2 + width // 8
+        count = self._cost(row_cost) * max(width, 32) // _BLOCK_WORK
+        return self._cut(row_cost, _even_shares(count))
+
+    def kernel_blocks(self, width: int) -> list[RowRange]:
+        """Blocks for `parallel_calls`, in such a pass. The dearest come first."""
+        if width not in self._kernel_blocks:
+            row_cost, indptr = 4 + width // 4, self.csr.indptr
+            blocks = self._cut(row_cost, tapering_shares(self._cost(row_cost) * width))
+            blocks.sort(key=lambda rows: np.subtract(*(indptr[i] + row_cost * i for i in rows)))
+            self._kernel_blocks[width] = blocks
+        return self._kernel_blocks[width]
 
     def parts(self) -> list[RowRange]:
         """A few blocks, for a pass in which each keeps its own sums per column."""
-        entries = max(8 * self.shape[1], 1 << 17)
-        return self._cut(1, lambda cost: min(cost // entries // 2 * 2, _MOST_PARTS))
+        entries = max(8 * self.shape[1], _LEAST_PART)
+        count = min(self._cost(1) // entries // 2 * 2, _MOST_PARTS)
+        return self._cut(1, _even_shares(count))
 
     def map(self, function: Callable[[int, int], Result], width: int = 0) -> list[Result]:
         return parallel_map(lambda block: function(*block), self.blocks(width))
@@ -73,7 +93,8 @@ class SparseRows:
         """This matrix times a padded one."""
         width = dense.shape[1]
         product = zero_factor(self.shape[0], width, dense.dtype) if out is None else out
-        self.map(lambda *rows: kernels.multiply(self.csr, dense, product, *rows), width)
+        calls = [(self.csr, dense, product, *rows) for rows in self.kernel_blocks(width)]
+        parallel_calls(kernels.multiply, calls)
         return product
 
     def count_columns(self) -> Offsets:
@@ -94,8 +115,6 @@ class SparseRows:
         indptr = np.concatenate([[0], counts.sum(axis=0).cumsum()])
         cursors = indptr[:-1] + counts.cumsum(axis=0) - counts
         indices, data = np.empty_like(self.csr.indices), np.empty_like(self.csr.data)
-        parallel_map(
-            lambda part: kernels.scatter_rows(self.csr, cursors[part], indices, data, *parts[part]),
-            range(len(parts)),
-        )
+        calls = [(self.csr, cursors[i], indices, data, *rows) for i, rows in enumerate(parts)]
+        parallel_calls(kernels.scatter_rows, calls)
         return SparseRows.of(indptr, indices, data, self.shape[0])

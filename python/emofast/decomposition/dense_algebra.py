@@ -1,18 +1,21 @@
 """Linear algebra on tall, padded blocks of vectors. A basis is one block or a stack of them."""
 
 from collections.abc import Callable
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from emofast._kernels import kernels
 from emofast._kernels.arrays import Array
-from emofast._kernels.layout import RowRange, dense_blocks, padded_width, zero_factor
-from emofast._kernels.pool import parallel_map
+from emofast._kernels.layout import TILE_ROWS, RowRange, dense_blocks, tapering_shares, zero_factor
+from emofast._kernels.pool import parallel_calls, parallel_map
 
 # Scaling a block by more than the root of this would show in its orthogonality.
 _WELL_CONDITIONED = 1e-2
-_MOST_PASSES = 8
+_MOST_PASSES = 8  # three make any block orthonormal, unless it loses directions
+_DENSE_ADVANTAGE = 8  # dense multiplications that take as long as one with a sparse entry
 
 
 def sum_in_pieces(array: Array, function: Callable[[Array], Any]) -> Array:
@@ -30,20 +33,23 @@ def _stacked(basis: Array) -> Array:
     return basis if basis.ndim == 3 else basis[np.newaxis]
 
 
-def _blocks(stack: Array, width: int) -> list[RowRange]:
-    return dense_blocks(stack.shape[1], max(len(stack) * stack.shape[2] // 2, width))
+@lru_cache(256)
+def _blocks(n_rows: int, depth: int, width: int) -> list[RowRange]:
+    """Ranges of rows for a product of a basis of `depth` columns with `width` others."""
+    shares = tapering_shares(n_rows * depth * width // _DENSE_ADVANTAGE)
+    edges = np.unique(np.ceil(shares * (n_rows // TILE_ROWS)).astype(int)) * TILE_ROWS
+    return list(pairwise(edges.tolist()))
 
 
 def project(basis: Array, block: Array) -> Array:
     """basis' block, in float64."""
     stack, width = _stacked(basis), block.shape[1]
-
-    def partial(rows: RowRange) -> Array:
-        out = np.zeros((len(stack) * stack.shape[2], width), block.dtype)
-        kernels.project(stack, block, out, *rows)
-        return out
-
-    return np.asarray(np.sum(parallel_map(partial, _blocks(stack, width)), 0, np.float64))
+    depth = len(stack) * stack.shape[2]
+    blocks = _blocks(len(block), depth, width)
+    partial = np.zeros((len(blocks), depth, width), block.dtype)
+    calls = [(stack, block, partial[i], *rows) for i, rows in enumerate(blocks)]
+    parallel_calls(kernels.project, calls)
+    return np.asarray(partial.sum(axis=0, dtype=np.float64))
 
 
 def combine(basis: Array, weights: Array, out: Array | None = None, add: bool = False) -> Array:
@@ -52,10 +58,8 @@ def combine(basis: Array, weights: Array, out: Array | None = None, add: bool = 
     result = zero_factor(stack.shape[1], weights.shape[1], basis.dtype) if out is None else out
     padded = np.zeros((len(stack) * stack.shape[2], result.shape[1]), basis.dtype)
     padded[: len(weights), : weights.shape[1]] = weights
-    parallel_map(
-        lambda rows: kernels.combine(stack, padded, add, result, *rows),
-        _blocks(stack, padded_width(weights.shape[1], basis.dtype)),
-    )
+    blocks = _blocks(stack.shape[1], *padded.shape)
+    parallel_calls(kernels.combine, [(stack, padded, add, result, *rows) for rows in blocks])
     return result
 
 

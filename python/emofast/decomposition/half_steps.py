@@ -4,12 +4,13 @@
 """
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from emofast._kernels import kernels
 from emofast._kernels.arrays import Array, Ids
+from emofast._kernels.pool import parallel_calls
 from emofast._kernels.rows import SparseRows
 
 
@@ -42,18 +43,16 @@ def update_frobenius(
     """
     width = own.shape[1]
     gram = (gram + penalty.l2 * np.eye(width) if penalty.l2 else gram).astype(own.dtype)
-
-    def update(begin: int, end: int) -> tuple[Array, float]:
-        own_gram = np.zeros((width if want_gram else 0, width), own.dtype)
-        operands = rows.csr, own, other, gram, penalty.l1
-        if order is None:
-            kernels.update_mu(*operands, own_gram, begin, end)
-            return own_gram, 0.0
-        return own_gram, kernels.update_cd(*operands, order, sweeps, own_gram, begin, end)
-
-    grams, violations = zip(*rows.map(update, width), strict=True)
-    upper = sum(grams[1:], grams[0].astype(np.float64))
-    return np.where(_below_diagonal(width), upper.T, upper) if want_gram else upper, sum(violations)
+    operands: tuple[Any, ...] = rows.csr, own, other, gram, penalty.l1
+    if order is not None:
+        operands += order, sweeps
+    blocks = rows.kernel_blocks(width)
+    grams = np.zeros((len(blocks), width if want_gram else 0, width), own.dtype)
+    calls = [(*operands, grams[i], *block) for i, block in enumerate(blocks)]
+    violations = parallel_calls(kernels.update_mu if order is None else kernels.update_cd, calls)
+    upper = grams.sum(axis=0, dtype=np.float64)
+    own_gram = np.where(_below_diagonal(width), upper.T, upper) if want_gram else upper
+    return own_gram, 0.0 if order is None else sum(violations)
 
 
 def update_kl(
@@ -74,35 +73,16 @@ def update_kl(
     """
     width = own.shape[1]
     scales, divisors = np.full(width, scale, own.dtype), np.full(width, divisor, own.dtype)
-
-    def update(begin: int, end: int) -> Array:
-        totals = np.zeros(width)
-        kernels.update_kl(
-            rows.csr,
-            own,
-            other,
-            scales,
-            divisors,
-            l2,
-            least_dot,
-            least_value,
-            out,
-            totals,
-            begin,
-            end,
-        )
-        return totals
-
-    totals: Array = np.sum(rows.map(update, width), axis=0)
-    return totals
+    operands = rows.csr, own, other, scales, divisors, l2, least_dot, least_value, out
+    blocks = rows.kernel_blocks(width)
+    totals = np.zeros((len(blocks), width))
+    calls = [(*operands, totals[i], *block) for i, block in enumerate(blocks)]
+    parallel_calls(kernels.update_kl, calls)
+    return np.asarray(totals.sum(axis=0))
 
 
 def sum_fit(rows: SparseRows, own: Array, other: Array, log_floor: float | None = None) -> float:
     """The sum over stored entries of x times the model, or, given a floor, times its logarithm."""
-    logarithm, floor = log_floor is not None, log_floor or 0.0
-    return sum(
-        rows.map(
-            lambda *block: kernels.sum_fit(rows.csr, own, other, logarithm, floor, *block),
-            own.shape[1],
-        )
-    )
+    operands = rows.csr, own, other, log_floor is not None, log_floor or 0.0
+    calls = [(*operands, *block) for block in rows.kernel_blocks(own.shape[1])]
+    return float(sum(parallel_calls(kernels.sum_fit, calls)))

@@ -17,7 +17,7 @@ from emofast._kernels.jit.simd import (
 from emofast._kernels.jit.tiles import FOR_ZERO, LINE, WIDE, Strided, gather_tile, product, sparse
 from emofast._kernels.layout import TILE_ROWS
 
-_BAND = 16
+_BAND = 16  # rows of the Gram matrix at a time; their first column starts a cache line
 
 
 @inner
@@ -46,8 +46,8 @@ def update_mu(
         product(Strided(tile, width, 1), pointer(gram), shape, False, denominators, 0)
         for i in range(0, size, lanes(zero)):
             denominator = load(denominators + i, zero) + l1
-            ratio = load(numerators + i, zero) / where(denominator == 0, FOR_ZERO, denominator)
-            store(tile + i, load(tile + i, zero) * ratio)
+            share = load(tile + i, zero) / where(denominator == 0, FOR_ZERO, denominator)
+            store(tile + i, share * load(numerators + i, zero))
         _add_to_gram(tile, own_gram)
     release(memory)
     restore_denormals(saved)
@@ -80,8 +80,8 @@ def _sweep(
 
 @inner
 def _transpose(source: Pointer, rows: int, columns: int, target: Pointer) -> None:
-    for row in range(0, rows, 8):
-        for column in range(0, columns, 8):
+    for row in range(0, rows, 4):
+        for column in range(0, columns, 4):
             square = source + (row * columns + column)
             transpose_square(square, columns, target + (column * rows + row), rows)
 

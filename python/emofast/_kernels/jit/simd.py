@@ -159,19 +159,19 @@ def sum_lanes(_: Any, vector: Any) -> Any:
 
 @intrinsic
 def transpose_square(_: Any, source: Any, source_stride: Any, target: Any, stride: Any) -> Any:
-    """Transpose eight rows of eight numbers, by three perfect shuffles."""
+    """Transpose four rows of four numbers, by two perfect shuffles."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
-        to_row = context.get_value_type(VectorType(source.dtype, 8)).as_pointer()
+        to_row = context.get_value_type(VectorType(source.dtype, 4)).as_pointer()
 
         def places(first: Any, step: Any) -> list[Any]:
-            starts = (builder.gep(first, [builder.mul(step, step.type(i))]) for i in range(8))
+            starts = (builder.gep(first, [builder.mul(step, step.type(i))]) for i in range(4))
             return [builder.bitcast(start, to_row) for start in starts]
 
         rows = [builder.load(place, align=1) for place in places(*values[:2])]
-        halves = [0, 8, 1, 9, 2, 10, 3, 11], [4, 12, 5, 13, 6, 14, 7, 15]
-        for _ in range(3):
-            rows = [_pick(builder, rows[i], half, rows[i + 4]) for i in range(4) for half in halves]
+        halves = [0, 4, 1, 5], [2, 6, 3, 7]
+        for _ in range(2):
+            rows = [_pick(builder, rows[i], half, rows[i + 2]) for i in range(2) for half in halves]
         for row, place in zip(rows, places(*values[2:]), strict=True):
             builder.store(row, place, align=1)
 

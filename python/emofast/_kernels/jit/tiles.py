@@ -12,13 +12,17 @@ from emofast._kernels.jit.memory import CACHE_LINE, Pointer, pointer, prefetch
 from emofast._kernels.jit.simd import HAS_AVX512, Vector, lanes, load, store, zeros
 from emofast._kernels.layout import TILE_ROWS
 
-# The sizes of vectors, in bytes. A row is eight numbers or whole cache lines.
-WIDE, LINE, NARROW = 4 * CACHE_LINE, CACHE_LINE, CACHE_LINE // 2
-FOR_ZERO = np.finfo(np.float32).eps  # what scikit-learn divides by instead of zero
-
-RUN = 4096  # a long row is summed in runs, which keeps float32 accurate
+# The sizes of vectors, in bytes. `padded_width` says which rows they must cover.
+NARROW = CACHE_LINE // 2
+LINE = CACHE_LINE
+_LINE_AND_A_HALF = LINE + NARROW
 _PAIR = 2 * CACHE_LINE
-_AHEAD, _LONG_ROW = 24, 32
+WIDE = 4 * CACHE_LINE
+
+FOR_ZERO = np.finfo(np.float32).eps  # what scikit-learn divides by instead of zero
+RUN = 4096  # a long row is summed in runs, which keeps float32 accurate
+_AHEAD = 24  # nonzeros; about as many rows as the memory system fetches at once
+_LONG_ROW = 32  # nonzeros; a shorter row does not gain from a second sum
 
 Shape = tuple[int, int, int]  # the rows, depth and width of a product
 
@@ -92,6 +96,7 @@ def gather_tile(x: Sparse, begin: int, dense: Pointer, width: int, out: Pointer)
     operands = x, begin, dense, width, out
     column = _gather_panels(zeros(out, WIDE), 0, *operands)
     column = _gather_panels(zeros(out, _PAIR), column, *operands)
+    column = _gather_panels(zeros(out, _LINE_AND_A_HALF), column, *operands)
     column = _gather_panels(zeros(out, LINE), column, *operands)
     _gather_panels(zeros(out, NARROW), column, *operands)
 
