@@ -84,8 +84,9 @@ void label_texts(Matrix<const float> rows, Span<const Id> column_of, bool additi
       label = merged[c] > best ? splat<Ints>(c) : label;
       best = larger(merged[c], best);
     }
-    if (neutral)
-      label = merged[n_columns - 1] > best || best < threshold ? splat<Ints>(n_columns - 1) : label;
+    const Floats bar = splat<Floats>(threshold);
+    const Floats needed = neutral ? larger(merged[n_columns - 1], bar) : bar;
+    label = best < needed ? splat<Ints>(n_columns - 1) : label;
     label = row[kKnown] > 0 && row[kEnglish] >= kLeastEnglish ? label : splat<Ints>(kAbsent);
 
     store(&labels[text], label);

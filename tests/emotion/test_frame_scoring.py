@@ -1,5 +1,6 @@
 import dask
 import dask.dataframe as dd
+import narwhals as nw
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -24,6 +25,14 @@ def test_a_frame_comes_back_as_its_kind_with_the_scores(make, scores):
     assert type(scored) is type(frame)
     assert pa.table(scored).to_pydict() == COLUMNS | scores.to_pydict()
     assert frame.shape == (4, 2)
+
+
+@pytest.mark.parametrize("make", [pa.table, pl.LazyFrame, pd.DataFrame])
+def test_a_narwhals_frame_stays_wrapped_around_its_kind(make, scores):
+    frame = nw.from_native(make(COLUMNS))
+    scored = emofast.score_frame(frame)
+    assert (type(scored), scored.implementation) == (type(frame), frame.implementation)
+    assert scored.lazy().collect().to_arrow()["joy"].equals(scores["joy"])
 
 
 def test_pandas_keeps_its_index_and_shares_its_columns(scores):

@@ -120,7 +120,10 @@ def label_texts(
     matched: Ids,
     labels: Ids,
 ) -> None:
-    """Write the merged scores, the three norms (0 for none) and the label (-1 for none)."""
+    """Write the merged scores, the three norms (0 for none) and the label (-1 for none).
+
+    The best emotion needs the score `threshold`, and with `neutral` that of neutral too.
+    """
 
 def find_evidence(
     ids: Ids,

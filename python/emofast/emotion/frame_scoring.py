@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
+from emofast._kernels.arrays import Array
+from emofast.emotion.expressions import library_of
 from emofast.emotion.scoring import Scorer
 from emofast.errors import InputError
 from emofast.tables.columns import find_column
@@ -20,8 +23,8 @@ def score_frame(frame: Any, text: str = "text", prefix: str | None = None, **opt
     Parameters
     ----------
     frame : pandas, polars or Dask frame, pyarrow.Table or pyarrow.RecordBatch
-        It is not changed, and its columns are not copied.
-    text : str
+        It is not changed, and its columns are not copied. It may be wrapped by narwhals.
+    text : str, default="text"
         The column of texts, in any case.
     prefix : str, optional
         Goes before the new names. By default there is none, or ``emofast_`` if a name is taken.
@@ -40,11 +43,6 @@ def score_frame(frame: Any, text: str = "text", prefix: str | None = None, **opt
     >>> score_frame(pa.table({"text": ["What a lovely day!"]}))["emotion"].to_pylist()
     ['joy']
     """
-    if _column_labels(frame) is None:
-        raise TypeError(
-            f"score_frame takes a pandas, polars, Dask or Arrow frame, got {type(frame).__name__}. "
-            "For texts alone, use emofast.score."
-        )
     return _add_scores(frame, Scorer(**options), text, prefix)
 
 
@@ -64,6 +62,13 @@ def score_batches(
     -------
     iterator
         For a frame, what `score_frame` gives; for texts, what `emofast.score` gives.
+
+    Examples
+    --------
+    >>> for scores in score_batches([["What a lovely day!"], ["I miss her so much"]]):
+    ...     print(scores["emotion"][0])
+    joy
+    sadness
     """
     if _column_labels(batches) is not None:
         raise TypeError("score_batches takes an iterable of frames. For one, use score_frame.")
@@ -75,12 +80,13 @@ def _scored_batches(
 ) -> Iterator[Any]:
     first_row = 0
     for batch in batches:
-        if scorer.split and (hasattr(batch, "collect") or _library(batch) == "dask"):
+        if scorer.split and (hasattr(batch, "collect") or library_of(batch) == "dask"):
             raise TypeError("With split, score_batches takes no lazy frames. Use score_frame.")
         if _column_labels(batch) is not None:
             yield _add_scores(batch, scorer, text, prefix, first_row)
         else:
-            yield _scores(batch := as_column(batch), scorer, first_row).table
+            batch = as_column(batch)
+            yield scorer.with_passages(batch, first_row)[1] if scorer.split else scorer(batch)
         first_row += len(batch) if scorer.split else 0
 
 
@@ -96,47 +102,34 @@ def added_names(names: Sequence[str], taken: Iterable[str], prefix: str | None) 
     return added
 
 
-def _library(frame: Any) -> str:
-    """The package of a frame's class or of the one it derives from, found without importing any."""
-    packages = [kind.__module__.partition(".")[0] for kind in type(frame).__mro__]
-    return next((name for name in packages if name in ("pandas", "polars", "dask")), "")
-
-
 def _column_labels(frame: Any) -> list[Any] | None:
     if isinstance(frame, pa.Table | pa.RecordBatch):
         return list(frame.schema.names)
-    if _library(frame) == "polars":
+    if library_of(frame) in ("polars", "narwhals"):
         return list(frame.collect_schema()) if hasattr(frame, "collect_schema") else None
-    return list(frame.columns) if _library(frame) and frame.ndim == 2 else None
-
-
-class _Scored(NamedTuple):
-    table: pa.Table
-    rows: pa.ChunkedArray | None = None  # with `split`, the frame's row for each of the table's
-    passages: pa.ChunkedArray | None = None
-
-
-def _scores(texts: Any, scorer: Scorer, first_row: int) -> _Scored:
-    if not scorer.split:
-        return _Scored(scorer(texts))
-    passages, table = scorer.with_passages(texts)
-    numbers = pa.array(table["row"].to_numpy() + first_row)
-    return _Scored(table.set_column(0, "row", numbers), table["row"], passages)
+    return list(frame.columns) if library_of(frame) and getattr(frame, "ndim", 0) == 2 else None
 
 
 def _add_scores(
     frame: Any, scorer: Scorer, text: str, prefix: str | None, first_row: int = 0
 ) -> Any:
-    labels = _column_labels(frame) or []
+    if library_of(frame) == "narwhals":
+        import narwhals as nw
+
+        return nw.from_native(_add_scores(frame.to_native(), scorer, text, prefix, first_row))
+    if (labels := _column_labels(frame)) is None:
+        raise TypeError(
+            f"score_frame takes a pandas, polars, Dask or Arrow frame, got {type(frame).__name__}. "
+            "For texts alone, use emofast.score."
+        )
     names = [str(label) for label in labels]
-    column = labels[
-        names.index(find_column(names, str(text), source="The frame", parameter="text"))
-    ]
+    found = find_column(names, str(text), source="The frame", parameter="text")
+    column = labels[names.index(found)]
     added = added_names(scorer.schema.names, names, prefix)
 
-    if _library(frame) == "dask":
+    if library_of(frame) == "dask":
         return _join_dask(frame, scorer, column, added)
-    if _library(frame) == "polars" and hasattr(frame, "collect"):
+    if library_of(frame) == "polars" and hasattr(frame, "collect"):
         join = partial(_join_polars, scorer=scorer, column=column, added=added)
         pushdowns = dict.fromkeys(["predicate_pushdown", "projection_pushdown"], False)
         schema = join(frame.clear().collect()).schema
@@ -145,7 +138,12 @@ def _add_scores(
             join, schema=schema, streamable=not whole, slice_pushdown=not whole, **pushdowns
         )
     joins = {"pandas": _join_pandas, "polars": _join_polars, "": _join_arrow}
-    return joins[_library(frame)](frame, scorer, column, added, first_row)
+    return joins[library_of(frame)](frame, scorer, column, added, first_row)
+
+
+def _origins(scores: pa.Table, first_row: int) -> Array:
+    """The position in its frame of each passage's text."""
+    return np.asarray(scores["row"].to_numpy() - first_row)
 
 
 def _repeated(column: Any, rows: Any) -> Any:
@@ -166,12 +164,14 @@ def _join_arrow(
     def fitting(array: pa.ChunkedArray) -> Any:
         return array if isinstance(frame, pa.Table) else array.combine_chunks()
 
-    scores, rows, passages = _scores(frame[column], scorer, first_row)
-    if rows is not None:
-        kind = frame[column].type
+    if not scorer.split:
+        scores = scorer(frame[column])
+    else:
+        passages, scores = scorer.with_passages(frame[column], first_row)
+        rows, kind = _origins(scores, first_row), frame[column].type
         texts = fitting(passages).cast(kind if kind == pa.string() else pa.large_string())
         columns = [
-            texts if name == column else _repeated(frame[place], fitting(rows))
+            texts if name == column else _repeated(frame[place], rows)
             for place, name in enumerate(frame.schema.names)
         ]
         frame = type(frame).from_arrays(columns, frame.schema.names, metadata=frame.schema.metadata)
@@ -180,9 +180,21 @@ def _join_arrow(
     return frame
 
 
-def _cut_out(texts: Iterable[Any], scores: pa.Table) -> list[Any]:
-    places = zip(texts, scores["start"].to_pylist(), scores["end"].to_pylist(), strict=True)
-    return [text if start is None else text[start:end] for text, start, end in places]
+def _pandas_passages(texts: Any, passages: pa.ChunkedArray, rows: Array) -> Any:
+    """The passages as a Series of the same kind of strings as `texts`."""
+    import pandas as pd
+
+    kind = texts.dtype if isinstance(texts.dtype, pd.StringDtype) else object
+    if getattr(kind, "storage", "python") != "python":
+        return pd.Series(passages, dtype=kind)
+    try:
+        cells = passages.to_numpy()
+    except (UnicodeError, pa.ArrowException):  # half of a surrogate pair, which Python can hold
+        raw = passages.cast(pa.large_binary()).to_pylist()
+        cells = np.array([(cell or b"").decode(errors="surrogatepass") for cell in raw], object)
+    missing = passages.is_null().to_numpy()
+    cells[missing] = texts.to_numpy(object)[rows[missing]]
+    return pd.Series(cells, dtype=kind)
 
 
 def _join_pandas(
@@ -190,15 +202,13 @@ def _join_pandas(
 ) -> Any:
     import pandas as pd
 
-    scores, rows, passages = _scores(frame[column], scorer, first_row)
-    if rows is None or passages is None:
-        joined = frame.copy(deep=False)
+    if not scorer.split:
+        scores, joined = scorer(frame[column]), frame.copy(deep=False)
     else:
-        joined = frame.drop(columns=column).take(rows.to_numpy())
-        kind = frame[column].dtype if isinstance(frame[column].dtype, pd.StringDtype) else object
-        if getattr(kind, "storage", "python") == "python":  # may hold half of a surrogate pair
-            passages = _cut_out(frame[column].to_numpy(object)[rows.to_numpy()], scores)
-        texts = pd.Series(passages, dtype=kind).set_axis(joined.index)
+        passages, scores = scorer.with_passages(frame[column], first_row)
+        rows = _origins(scores, first_row)
+        joined = frame.drop(columns=column).take(rows)
+        texts = _pandas_passages(frame[column], passages, rows).set_axis(joined.index)
         joined.insert(frame.columns.get_loc(column), column, texts)
     # Nullable integers, or one missing text would turn the counts into floats.
     integers = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype()}
@@ -212,9 +222,12 @@ def _join_pandas(
 def _join_polars(
     frame: Any, scorer: Scorer, column: str, added: list[str], first_row: int = 0
 ) -> Any:
-    scores, rows, passages = _scores(frame[column], scorer, first_row)
-    if rows is not None:
-        frame = frame[rows.to_numpy()].with_columns(type(frame)(pa.table({column: passages})))
+    if not scorer.split:
+        scores = scorer(frame[column])
+    else:
+        passages, scores = scorer.with_passages(frame[column], first_row)
+        frame = frame[_origins(scores, first_row)]
+        frame = frame.with_columns(type(frame)(pa.table({column: passages})))
     return frame.hstack(type(frame)(scores.rename_columns(added)))
 
 

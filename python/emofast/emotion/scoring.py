@@ -1,7 +1,7 @@
 """From texts to a table of emotions: reading, then a head, then the decision."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 import pyarrow as pa
@@ -9,18 +9,36 @@ import pyarrow as pa
 from emofast._kernels.arrays import Array
 from emofast._kernels.pool import Result, parallel_map, thread_count, threads
 from emofast.emotion.categories import Emotions
-from emofast.emotion.decision import Decision, validity
+from emofast.emotion.decision import Decision, arrow_array, validity
+from emofast.emotion.expressions import is_expression, score_expression
 from emofast.emotion.heads.evidence import EVIDENCE
 from emofast.emotion.model import resolve_model
 from emofast.errors import InputError
 from emofast.text.sentences import find_sentences, trim
-from emofast.text.strings import Packed, text_blocks, without_hidden_bytes
+from emofast.text.strings import Packed, as_column, text_blocks, without_hidden_bytes
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Split = Literal["sentence", "paragraph"]
 
-_PLACES = [pa.field(name, pa.int64()) for name in ("row", "start", "end")]
+_PLACE = pa.int64()
+_PLACES = [pa.field(name, _PLACE) for name in ("row", "start", "end")]
 
 
+@overload
+def score(
+    texts: "pl.Expr",
+    *,
+    model: Any = None,
+    emotions: Emotions | None = None,
+    neutral: bool | None = None,
+    threshold: float | None = None,
+    explain: bool = False,
+    split: Split | None = None,
+    n_jobs: int | None = None,
+) -> "pl.Expr": ...
+@overload
 def score(
     texts: Iterable[Any],
     *,
@@ -31,14 +49,26 @@ def score(
     explain: bool = False,
     split: Split | None = None,
     n_jobs: int | None = None,
-) -> pa.Table:
+) -> pa.Table: ...
+def score(
+    texts: Any,
+    *,
+    model: Any = None,
+    emotions: Emotions | None = None,
+    neutral: bool | None = None,
+    threshold: float | None = None,
+    explain: bool = False,
+    split: Split | None = None,
+    n_jobs: int | None = None,
+) -> Any:
     """Find the emotion of each text.
 
     Parameters
     ----------
-    texts : iterable of str or missing values
+    texts : iterable of str or missing values, or expression
         A list, a NumPy or Arrow array, or a pandas or polars Series. A bare ``str`` is one text.
-    model : {"fast", "accurate", "fine"}, fitted classifier or path, default="fast"
+        An expression, such as ``polars.col("text")`` or ``pandas.col("text")``, gives another.
+    model : {"fast", "accurate", "fine"}, Model, fitted classifier or path, default="fast"
         The word table; an encoder that reads context; or that encoder with 27 emotions.
     emotions : list or mapping, optional
         The emotions to choose among. A mapping merges and renames them, as in
@@ -58,9 +88,11 @@ def score(
 
     Returns
     -------
-    pyarrow.Table
+    pyarrow.Table or expression
         A row per text: ``emotion``, a score per emotion, ``valence``, ``arousal`` and
         ``dominance`` from 1 to 9, and ``matched``, the number of words that the model knew.
+        An expression gives a struct of these for each text. With `split` it gives a list of
+        structs, one per passage, without ``row``.
 
     Examples
     --------
@@ -68,13 +100,21 @@ def score(
     ['joy', None]
     >>> score("Dr. Lee rang. I am so relieved!", split="sentence")["end"].to_pylist()
     [13, 31]
+    >>> import polars as pl
+    >>> posts = pl.LazyFrame({"text": ["So proud of you", "This is terrifying"]})
+    >>> posts.select(score(pl.col("text")).struct.field("emotion")).collect()["emotion"].to_list()
+    ['joy', 'fear']
     """
-    options = {"emotions": emotions, "neutral": neutral, "explain": explain, "split": split}
-    return Scorer(model, **options, threshold=threshold, n_jobs=n_jobs)(texts)  # type: ignore[arg-type]
-
-
-def _integers(values: Array, present: pa.Buffer | None = None) -> pa.Array:
-    return pa.Array.from_buffers(pa.int64(), len(values), [present, pa.py_buffer(values)])
+    scorer = Scorer(
+        model,
+        emotions=emotions,
+        neutral=neutral,
+        threshold=threshold,
+        explain=explain,
+        split=split,
+        n_jobs=n_jobs,
+    )
+    return score_expression(texts, scorer, split) if is_expression(texts) else scorer(texts)
 
 
 def _check_threshold(threshold: float, neutral: bool | None, on_probabilities: bool) -> None:
@@ -124,25 +164,28 @@ class Scorer:
             return self.with_passages(texts)[1]
         return self._table(self._by_block(lambda block: self._columns(block()), texts))
 
-    def with_passages(self, texts: Iterable[Any]) -> tuple[pa.ChunkedArray, pa.Table]:
-        """With `split`: the passages, and a row of scores for each."""
-        passages, blocks, first_row = [], [], 0
+    def with_passages(
+        self, texts: Iterable[Any], first_row: int = 0
+    ) -> tuple[pa.ChunkedArray, pa.Table]:
+        """With `split`: the passages, and their scores, with `row` counted from `first_row`."""
+        passages, blocks = [], []
         for found, rows, columns in self._by_block(self._cut, texts):
             passages.append(found)
-            blocks.append([_integers(first_row + rows), *columns])
+            blocks.append([arrow_array(_PLACE, first_row + rows), *columns])
             first_row += rows[-1] + 1
         return pa.chunked_array(passages, pa.large_string()), self._table(blocks)
 
     def _by_block(
         self, work: Callable[[Callable[[], Packed]], Result], texts: Iterable[Any]
     ) -> list[Result]:
-        if not self.model.head.is_threaded:
-            # Few blocks, since the calls between the kernels hold the GIL.
-            n_threads = self.n_jobs or thread_count()
-            blocks = text_blocks(texts, fewest=2 * n_threads if n_threads > 1 else 1)
-            return parallel_map(work, blocks, n_threads)
-        with threads(self.n_jobs):
-            return list(map(work, text_blocks(texts)))
+        if self.model.head.is_threaded:
+            with threads(self.n_jobs):
+                return list(map(work, text_blocks(texts)))
+        column = as_column(texts)
+        n_threads = self.n_jobs or (thread_count() if len(column) > 1 else 1)
+        # Few blocks, since the calls between the kernels hold the GIL.
+        blocks = text_blocks(column, fewest=2 * n_threads if n_threads > 1 else 1)
+        return parallel_map(work, blocks, n_threads)
 
     def _table(self, blocks: list[list[pa.Array]]) -> pa.Table:
         batches = [pa.RecordBatch.from_arrays(columns, schema=self.schema) for columns in blocks]
@@ -170,5 +213,8 @@ class Scorer:
         if texts.missing is not None:
             passages = passages._replace(missing=texts.missing[rows])
             present = validity(~texts.missing[rows])
-        columns = [*(_integers(place, present) for place in places), *self._columns(passages)]
+        columns = [
+            *(arrow_array(_PLACE, place, present) for place in places),
+            *self._columns(passages),
+        ]
         return passages.to_arrow(present), rows, columns

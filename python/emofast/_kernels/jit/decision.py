@@ -76,7 +76,7 @@ def label_texts(
         label, best = 0, merged[0]
         for c in range(1, n_columns - 1):
             label, best = c if merged[c] > best else label, max(merged[c], best)
-        if neutral and (merged[n_columns - 1] > best or best < np.float32(threshold)):
+        if best < np.float32(threshold) or (neutral and best < merged[n_columns - 1]):
             label = n_columns - 1
         readable = row[KNOWN] > 0 and row[ENGLISH] >= _LEAST_ENGLISH
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from emofast._kernels.arrays import Array, Floats
 from emofast._kernels.pool import parallel_map
+from emofast.emotion.categories import NEUTRAL
 from emofast.emotion.encoder.adapters import Adapters
 from emofast.emotion.encoder.base import WIDTH
 from emofast.emotion.encoder.contexts import Contexts
@@ -95,6 +96,7 @@ class Blend(ModelPart):
     corrected: StoredIds = field(default_factory=lambda: np.zeros(0, np.int32))
 
     is_threaded = True
+    neutral_label = NEUTRAL
 
     @property
     def gives_probabilities(self) -> bool:

@@ -10,8 +10,8 @@ from emofast._kernels.arrays import Array, Floats
 from emofast.emotion.encoder.adapters import Adapters
 from emofast.emotion.encoder.base import WIDTH
 from emofast.emotion.heads.blend import LEAST_TABLE_PROBABILITY, Blend, Layer
-from emofast.emotion.heads.learnt import Learnt, times, unit
-from emofast.emotion.heads.rows import Verdicts, class_scores
+from emofast.emotion.heads.learnt import Learnt, unit
+from emofast.emotion.heads.rows import Verdicts, class_scores, ordered_product
 from emofast.emotion.model_file import StoredFloats
 from emofast.emotion.reading.reader import Reading
 from emofast.text.strings import Packed, pack
@@ -27,7 +27,8 @@ def read_in_context(blend: Blend, reading: Reading, pooled: Floats) -> tuple[Arr
     vectors, layer = np.zeros((len(pooled), WIDTH), np.float32), blend.layer
     vectors[: len(ends)] = blend.vectors(texts)
     prior = np.log(np.maximum(class_scores(pooled, blend.n_classes), LEAST_TABLE_PROBABILITY))
-    logits = times(layer.from_encoder, vectors.T) + times(layer.from_table, prior.T)
+    logits = ordered_product(layer.from_encoder.T, vectors.T)
+    logits += ordered_product(layer.from_table.T, prior.T)
     return layer.probabilities(logits.T + layer.bias).T, unit(vectors).T
 
 
@@ -58,7 +59,8 @@ class Contextual(Learnt):
 
     def _from_base(self, reading: Reading, pooled: Floats) -> Array:
         emotions, vectors = read_in_context(self._blend, reading, pooled)
-        return np.asarray(self._mixed(emotions, pooled) + times(self.from_encoder, vectors))
+        from_vectors = ordered_product(self.from_encoder.T, vectors)
+        return np.asarray(self._mixed(emotions, pooled) + from_vectors)
 
     @cached_property
     def _explainer(self) -> Blend:

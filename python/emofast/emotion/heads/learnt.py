@@ -22,6 +22,7 @@ from emofast.emotion.heads.rows import (
     class_scores,
     empty_rows,
     mean_norms,
+    ordered_product,
     row_width,
 )
 from emofast.emotion.heads.word_table import WordTable
@@ -36,11 +37,6 @@ N_NORMS = 3
 _LEAST_PROBABILITY = 0.01  # the base is often sure and wrong, and must have no veto
 _LIFT = 0.2  # the share of a favoured winner's lead that shows in its probability
 _TYPICAL_WORDS = 8  # evidence weighs a word's feeling as if it stood among so many
-
-
-def times(weights: Array, columns: Array) -> Array:
-    """``weights.T @ columns``, without BLAS, whose order of additions depends on their number."""
-    return np.asarray(np.einsum("fk,fn->kn", weights, np.ascontiguousarray(columns)))
 
 
 def unit(rows: Array) -> Array:
@@ -137,7 +133,7 @@ class Learnt(ModelPart):
         return self._mixed(class_scores(pooled, self.base.n_classes).T, pooled)
 
     def _mixed(self, probabilities: Array, pooled: Floats) -> Array:
-        return times(self.mixing, describe_feelings(probabilities, pooled))
+        return ordered_product(self.mixing.T, describe_feelings(probabilities, pooled))
 
     def score(self, reading: Reading) -> SentenceScores:
         """With each text as one sentence."""

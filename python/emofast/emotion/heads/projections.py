@@ -12,6 +12,7 @@ from emofast._kernels.pool import threads
 from emofast._kernels.rows import SparseRows
 from emofast.decomposition import tempered_em
 from emofast.decomposition.half_steps import update_frobenius
+from emofast.emotion.categories import NEUTRAL
 from emofast.emotion.heads.rows import (
     SentenceScores,
     Verdicts,
@@ -39,6 +40,7 @@ class Projection(ModelPart):
 
     gives_probabilities = False
     is_threaded = False
+    neutral_label = NEUTRAL
 
     def read(self, texts: Packed, spans: bool = False) -> Reading:
         return self.table.read(texts, spans)

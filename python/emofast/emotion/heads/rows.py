@@ -77,6 +77,10 @@ class Head(Protocol):
     @property
     def n_classes(self) -> int: ...
 
+    @property
+    def neutral_label(self) -> str | None:
+        """How it spells its last class; None if it has no neutral, and leaves that column empty."""
+
     def read(self, texts: Packed, spans: bool = False) -> Any: ...
 
     def score(self, reading: Any) -> SentenceScores: ...
@@ -108,7 +112,10 @@ def row_of_scores(per_class: Array) -> Floats:
 
 def ordered_product(left: Array, right: Array) -> Array:
     """``left @ right`` without BLAS, whose order of additions depends on the number of texts."""
-    return np.asarray(sum(map(np.multiply.outer, left.T, right)))
+    width = right.shape[1]
+    # Only beside a second column does einsum add the terms in order, and not in vector lanes.
+    wide = np.ascontiguousarray(right) if width > 1 else right.repeat(2, axis=1)
+    return np.asarray(np.einsum("ik,kj->ij", left, wide)[:, :width])
 
 
 def mean_norms(rows: Floats) -> Array:

@@ -11,7 +11,7 @@ import pyarrow as pa
 from emofast._kernels import kernels
 from emofast._kernels.arrays import Array, Floats, Ids
 from emofast._kernels.layout import TILE_ROWS, aligned_zeros, round_up
-from emofast.emotion.categories import salience_of
+from emofast.emotion.categories import NEUTRAL, NORM_NAMES, salience_of
 from emofast.emotion.heads.evidence import find_evidence
 from emofast.emotion.heads.rows import (
     ENGLISH,
@@ -40,8 +40,19 @@ _COLUMNS = {
 }
 _PER_ENTRY = ("scores", *_COLUMNS)
 DENIED_NORMS = np.diag([-0.4, 0, -0.4])  # "not happy" is mildly unpleasant, and not aroused
-_TYPICAL_ENTRIES = 100
-_MOST_LEAD = 100
+_TYPICAL_ENTRIES = 100  # enough of a class's strongest that no one word's quirks show in their mean
+_MOST_LEAD = 100  # far above any trained value, so only a damaged file has more
+
+
+def _shapes(n_entries: int, n_classes: int, n_denied: int) -> dict[str, tuple[int, ...]]:
+    """The shape of each of a table's arrays."""
+    return dict.fromkeys(_PER_ENTRY, (n_entries,)) | {
+        "scores": (n_entries, n_classes),
+        "norms": (n_entries, len(NORM_NAMES)),
+        "denial": (1 + n_classes, n_classes),
+        "denied_scores": (n_denied, n_classes),
+        "salience": (n_classes,),
+    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,15 +101,13 @@ class WordTable(ModelPart):
 
     gives_probabilities = True
     is_threaded = False
+    neutral_label = NEUTRAL
 
     @classmethod
     def blank(cls, reader: Reader, categories: Sequence[str]) -> "WordTable":
-        n, k = len(reader), len(categories) + 1
-        shapes = {"scores": (n, k), "norms": (n, 3), "denial": (1 + k, k), "denied_scores": (0, k)}
-        arrays: dict[str, Any] = {
-            name: np.zeros(shapes.get(name, n), np.float32) for name in (*_PER_ENTRY, *shapes)
-        }
-        return cls(reader, salience=np.array(salience_of(categories), np.float32), **arrays)
+        shapes = _shapes(len(reader), len(categories) + 1, n_denied=0)
+        arrays: dict[str, Any] = {name: np.zeros(shapes[name], np.float32) for name in shapes}
+        return cls(reader, **arrays | {"salience": salience_of(categories)})
 
     def __len__(self) -> int:
         return len(self.reader)
@@ -112,15 +121,10 @@ class WordTable(ModelPart):
         return self.reader.entries
 
     def is_sound(self) -> bool:
-        n, k = len(self), self.n_classes
-        shapes = {"scores": (n, k), "norms": (n, 3), "denial": (1 + k, k), "salience": (k,)}
+        shapes = _shapes(len(self), self.n_classes, len(self.denied_scores))
         return bool(
-            all(
-                getattr(self, name).shape == shapes.get(name, (n,))
-                for name in (*_PER_ENTRY, *shapes)
-            )
-            and self.denied_scores.shape[1:] == (k,)
-            and len(self.denied_scores) <= n
+            all(getattr(self, name).shape == shape for name, shape in shapes.items())
+            and len(self.denied_scores) <= len(self)
             and 0 <= self.base_length <= 1
             and 0 <= self.peak_weight <= 1
             and 0 <= self.neutral_lead <= _MOST_LEAD
@@ -146,10 +150,8 @@ class WordTable(ModelPart):
         class_scores(plain, k)[:n] = self.scores
         class_scores(denied, k)[: len(self.denied_scores)] = self.denied_scores
         turn = np.eye(width, dtype=np.float32)
-        turn[NORMS, NORMS], turn[LENGTH : SCORES + k, SCORES : SCORES + k] = (
-            DENIED_NORMS,
-            self.denial,
-        )
+        turn[NORMS, NORMS] = DENIED_NORMS
+        turn[LENGTH : SCORES + k, SCORES : SCORES + k] = self.denial
         kernels.combine(both[:1], turn, True, denied, 0, len(plain))
         return both.reshape(-1, width)
 
