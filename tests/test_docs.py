@@ -43,7 +43,8 @@ def test_a_pages_examples_run(page, tmp_path):
         assert done.returncode == 0, done.stderr
 
 
-def test_the_docstrings_examples_give_what_they_show():
+def test_the_docstrings_examples_give_what_they_show(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # some save a model or a page
     results = [doctest.testmod(importlib.import_module(name)) for name in ["emofast", *MODULES]]
     assert sum(result.attempted for result in results) > 20
     assert sum(result.failed for result in results) == 0

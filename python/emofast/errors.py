@@ -17,4 +17,13 @@ class InputError(ValueError):
     ... except emofast.InputError as error:
     ...     print(error)
     The frame has no column "txt". Its columns are id, body. Choose one with `text=`.
+
+    Examples
+    --------
+    >>> import emofast
+    >>> try:
+    ...     emofast.score("So happy", split="word")
+    ... except emofast.InputError as error:
+    ...     print(error)
+    split is 'word'. Choose "sentence" or "paragraph".
     """

@@ -6,7 +6,7 @@ import numpy as np
 
 from emofast.agreement import dimensions, label_matches
 from emofast.agreement.ratings import Ratings
-from emofast.agreement.results import Figures
+from emofast.agreement.results import RaterMeasures
 from emofast.agreement.set_statistics import correlation_by, mean, mean_by, ratio, sums_by
 
 
@@ -29,7 +29,7 @@ class ComparedRatings:
         }
         return cls(scored, reference, measures)
 
-    def by_rater(self) -> list[Figures]:
+    def by_rater(self) -> list[RaterMeasures]:
         """The figures of each rater, in order."""
         rater, size = self.ratings.rater, len(self.ratings.raters)
         if not size:
@@ -38,14 +38,14 @@ class ComparedRatings:
         columns |= {"items": np.bincount(rater, minlength=size), **self._kappas(rater, size)}
         correlations = self._correlations(rater, size)
         return [
-            Figures(
+            RaterMeasures(
                 **{name: column[index].item() for name, column in columns.items()},
                 correlation={name: column[index].item() for name, column in correlations.items()},
             )
             for index in range(size)
         ]
 
-    def by_group(self, unit: np.ndarray) -> dict[str, Figures]:
+    def by_group(self, unit: np.ndarray) -> dict[str, RaterMeasures]:
         """The figures of each group. Correlations are averaged over the z-scores' units."""
         ratings = self.ratings
         # Even keys are others and odd keys self, as a person may be either, item by item.
@@ -55,7 +55,7 @@ class ComparedRatings:
         groups = {}
         for group, members in ratings.groups.items():
             keys = slice(int(group == "self"), None, 2)
-            groups[group] = Figures(
+            groups[group] = RaterMeasures(
                 items=int(np.count_nonzero(ratings.per_item(members))),
                 **{
                     name: mean(values[members], ratings.copies[members])

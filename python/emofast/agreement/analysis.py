@@ -16,7 +16,7 @@ from emofast.agreement.model_rater import rate_with_model
 from emofast.agreement.overall import why_undefined
 from emofast.agreement.pairs import choose_pairs
 from emofast.agreement.ratings import FEW_RATINGS, Ratings
-from emofast.agreement.results import Agreement, Figures, Group, Rater
+from emofast.agreement.results import Agreement, Group, Rater, RaterMeasures
 from emofast.agreement.set_statistics import anova, ratio
 from emofast.errors import InputError
 
@@ -40,13 +40,13 @@ def analyze(
         names, see `read_ratings`.
     scale : (float, float), optional
         The ends of the dimensions' scale. By default, the lowest and the highest rating.
-    bootstrap : int
+    bootstrap : int, default=0
         How many times to draw the items again, for 95% intervals.
-    random_state : int or None
+    random_state : int or None, default=0
         The seed of those draws.
-    model : {"fast", "accurate", "fine"}, EmotionClassifier or path, optional
+    model : {"fast", "accurate", "fine"}, Model, fitted classifier or path, optional
         A model to rate the items' texts. Its votes never enter the people's figures.
-    quotes : bool
+    quotes : bool, default=False
         Whether the result holds the texts of the most disputed items.
 
     Returns
@@ -185,7 +185,7 @@ def _raters(comparison: ComparedRatings, ratings: Ratings) -> dict[str, Rater]:
     return {name: raters[name] for name in sorted(raters)}
 
 
-def _group(figures: Figures, ratings: Ratings, scale: tuple[float, float] | None) -> Group:
+def _group(figures: RaterMeasures, ratings: Ratings, scale: tuple[float, float] | None) -> Group:
     shares = ratio(ratings.counts.sum(axis=0), ratings.counts.sum()).tolist()
     extremes, histograms = {}, {}
     for name, values in ratings.dimensions.items():

@@ -27,6 +27,12 @@ def fleiss_kappa(ratings: Any) -> float:
     -------
     float
         NaN where it is undefined, with a ``RuntimeWarning`` that says why.
+
+    Examples
+    --------
+    >>> votes = {"ann": ["joy", "joy", "fear", "fear"], "bob": ["joy", "joy", "fear", "joy"]}
+    >>> round(fleiss_kappa(votes), 3)
+    0.467
     """
     if not isinstance(ratings, Ratings):
         ratings, _ = _read_column(ratings, "label", "nominal")
@@ -49,6 +55,12 @@ def krippendorff_alpha(ratings: Any, column: str = "label", level: str = "nomina
     -------
     float
         NaN where it is undefined, with a ``RuntimeWarning`` that says why.
+
+    Examples
+    --------
+    >>> ratings = {"item": [1, 1, 2, 2], "rater": [*"abab"], "valence": [1, 2, 3, 3]}
+    >>> round(krippendorff_alpha(ratings, "valence", level="interval"), 3)
+    0.727
     """
     if level not in coefficients.LEVELS:
         raise InputError(f'There is no level "{level}". Use {", ".join(coefficients.LEVELS)}.')

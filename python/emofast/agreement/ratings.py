@@ -11,8 +11,7 @@ from emofast.agreement.results import ReadingNotes
 from emofast.agreement.set_statistics import ratio
 
 DIMENSIONS = ("valence", "arousal", "dominance")
-FEW_RATINGS = 5
-"""Under this many, ratings say too little to z-score, rank or draw."""
+FEW_RATINGS = 5  # under this many, ratings say too little to z-score, rank or draw
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +21,7 @@ class Ratings:
     Attributes
     ----------
     items : pyarrow.Array
+        The items' names.
     raters, labels : list of str
         The names. Vote counts have no `raters`.
     item, rater, is_self : ndarray
@@ -40,6 +40,14 @@ class Ratings:
         What was merged, skipped or assumed in reading.
     reading : ReadingNotes
         The layout, the columns and the gaps that were found.
+
+    Examples
+    --------
+    >>> from emofast.agreement import read_ratings
+    >>> votes = {"ann": ["joy", "joy", "fear", "fear"], "bob": ["joy", "joy", "fear", "joy"]}
+    >>> ratings = read_ratings(votes)
+    >>> len(ratings), ratings.raters, ratings.labels
+    (8, ['ann', 'bob'], ['fear', 'joy'])
     """
 
     items: pa.Array
@@ -82,15 +90,24 @@ class Ratings:
         return self.per_item(self.n_votes > 0)
 
     def per_item(self, values: np.ndarray) -> np.ndarray:
-        """Sum one value per rating over each item, once for each of its copies."""
+        """Sum one value per rating over each item, once for each of its copies.
+
+        :meta private:
+        """
         return np.bincount(self.item, values * self.copies, len(self.items))
 
     def mean_per_item(self, values: np.ndarray) -> np.ndarray:
-        """The mean over each item of one value per rating, NaN for a gap."""
+        """The mean over each item of one value per rating, NaN for a gap.
+
+        :meta private:
+        """
         return ratio(self.per_item(np.nan_to_num(values)), self.per_item(~np.isnan(values)))
 
     def select(self, mask: np.ndarray) -> "Ratings":
-        """Some of the ratings, with items, raters and labels numbered as before."""
+        """Some of the ratings, with items, raters and labels numbered as before.
+
+        :meta private:
+        """
         if mask.all():
             return self
         return replace(

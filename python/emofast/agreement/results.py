@@ -1,12 +1,13 @@
 """What an analysis finds. An undefined figure is NaN, and null in `Agreement.to_dict`."""
 
-import math
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from typing import Any
+
+from emofast.tables.json_figures import as_json
 
 
 @dataclass(frozen=True)
-class Figures:
+class RaterMeasures:
     """How a rater, or a group, compares with the other raters of the same items.
 
     Attributes
@@ -24,6 +25,14 @@ class Figures:
         The mean Euclidean distance, in z-scores, from the mean of the other raters.
     correlation : dict of str to float
         Pearson's r with that mean, per dimension. For a group, the mean over its raters.
+
+    Examples
+    --------
+    >>> from emofast.agreement import analyze
+    >>> votes = {"ann": ["joy", "joy", "fear", "fear"], "bob": ["joy", "joy", "fear", "joy"]}
+    >>> result = analyze(votes)
+    >>> result.raters["ann"].items, result.raters["ann"].recognition
+    (4, 1.0)
     """
 
     items: int
@@ -37,23 +46,71 @@ class Figures:
 
 
 @dataclass(frozen=True)
-class Rater(Figures):
-    """A rater's figures. The `group` is ``"both"`` for one who rated own and others' items."""
+class Rater(RaterMeasures):
+    """One rater's `RaterMeasures`.
+
+    Attributes
+    ----------
+    group : {"self", "others", "both"}
+        The last, for one who rated both own and others' items.
+
+    Examples
+    --------
+    >>> from emofast.agreement import analyze
+    >>> votes = {"ann": ["joy", "joy", "fear", "fear"], "bob": ["joy", "joy", "fear", "joy"]}
+    >>> result = analyze(votes)
+    >>> result.raters["bob"].group
+    'others'
+    """
 
     group: str
 
 
 @dataclass(frozen=True)
 class Histogram:
-    """The share of the ratings nearest to each of some evenly spaced values."""
+    """A group's raw ratings of one dimension.
+
+    Attributes
+    ----------
+    values : list of float
+        Evenly spaced along the scale.
+    shares : list of float
+        The share of the ratings that lie nearest to each.
+
+    Examples
+    --------
+    >>> from emofast.agreement import analyze
+    >>> ratings = {"item": [1, 1, 2, 2], "rater": [*"abab"], "valence": [1, 2, 3, 3]}
+    >>> result = analyze(ratings)
+    >>> result.groups["others"].histograms["valence"]
+    Histogram(values=[1.0, 2.0, 3.0], shares=[0.25, 0.25, 0.5])
+    """
 
     values: list[float]
     shares: list[float]
 
 
 @dataclass(frozen=True)
-class Group(Figures):
-    """A group's figures, its share of votes per label, and its raw ratings per dimension."""
+class Group(RaterMeasures):
+    """The `RaterMeasures` of ``self`` or of ``others``, and how they use labels and scales.
+
+    Attributes
+    ----------
+    labels : dict of str to float
+        Each label's share of the votes.
+    extremes : dict of str to float
+        Per dimension, the share of the raw ratings that lie at either end of the scale.
+    histograms : dict of str to Histogram
+        Per dimension.
+
+    Examples
+    --------
+    >>> from emofast.agreement import analyze
+    >>> votes = {"ann": ["joy", "joy", "fear", "fear"], "bob": ["joy", "joy", "fear", "joy"]}
+    >>> result = analyze(votes)
+    >>> result.groups["others"].labels
+    {'fear': 0.375, 'joy': 0.625}
+    """
 
     labels: dict[str, float]
     extremes: dict[str, float]
@@ -61,7 +118,7 @@ class Group(Figures):
 
 
 @dataclass(frozen=True)
-class ModelRater(Figures):
+class ModelRater(RaterMeasures):
     """A model's figures as one more rater, and whether it agrees as well as people do.
 
     Attributes
@@ -74,6 +131,15 @@ class ModelRater(Figures):
         How often its label matches a person's vote, and how often two people's votes match.
     difference : (float, float)
         The 95% interval of the first less the second.
+
+    Examples
+    --------
+    >>> from emofast.agreement import analyze
+    >>> ratings = {"item": [1, 1, 2, 2], "rater": [*"abab"], "label": ["joy"] * 3 + ["fear"]}
+    >>> ratings["text"] = ["So happy", "So happy", "A scary ride", "A scary ride"]
+    >>> model = analyze(ratings, model="fast").model
+    >>> model.with_people, model.among_people
+    (0.75, 0.5)
     """
 
     coverage: float
@@ -85,7 +151,30 @@ class ModelRater(Figures):
 
 @dataclass(frozen=True)
 class Ellipse:
-    """A category's 20% region in z-scores: centre, half-axes, and degrees from the valence axis."""
+    """The central 20% of a Gaussian fitted to one category's z-scored ratings by one group.
+
+    Attributes
+    ----------
+    label, group : str
+        The category, and ``"self"`` or ``"others"``.
+    ratings : int
+        How many it was fitted to.
+    valence, arousal : float
+        Its centre.
+    major, minor : float
+        Its half-axes.
+    angle : float
+        The degrees from the valence axis to its major one.
+
+    Examples
+    --------
+    >>> from emofast.agreement import analyze
+    >>> ratings = {"item": [1, 1, 2, 2, 3, 3], "rater": [*"ababab"], "label": ["joy"] * 6}
+    >>> ratings |= {"valence": [4, 5, 3, 4, 5, 5], "arousal": [3, 4, 2, 2, 4, 5]}
+    >>> result = analyze(ratings)
+    >>> [(ellipse.label, ellipse.ratings) for ellipse in result.ellipses["own"]]
+    [('joy', 6)]
+    """
 
     label: str
     group: str
@@ -104,12 +193,21 @@ class Pair:
     Attributes
     ----------
     raters : (str, str)
+        Their names.
     items : int
         The items that they share.
     cohen_kappa : float
         Of their labels.
     weighted_kappa : dict of str to float
         Of each dimension, with quadratic weights.
+
+    Examples
+    --------
+    >>> from emofast.agreement import analyze
+    >>> votes = {"ann": ["joy", "joy", "fear", "fear"], "bob": ["joy", "joy", "fear", "joy"]}
+    >>> result = analyze(votes)
+    >>> result.pairs[0].raters, result.pairs[0].cohen_kappa
+    (('ann', 'bob'), 0.5)
     """
 
     raters: tuple[str, str]
@@ -125,15 +223,25 @@ class DisputedItem:
     Attributes
     ----------
     item : str
+        Its name.
     text : str or None
         Only if `analyze` was asked for `quotes`.
     raters : int
+        How many rated it.
     percent_agreement : float
         The share of its pairs of votes that agree.
     votes : dict of str to int
         Per label, from the most voted.
     spread : float
         The standard deviation of its raw ratings, pooled over the dimensions.
+
+    Examples
+    --------
+    >>> from emofast.agreement import analyze
+    >>> votes = {"ann": ["joy", "joy", "fear", "fear"], "bob": ["joy", "joy", "fear", "joy"]}
+    >>> result = analyze(votes)
+    >>> result.disputed[0].votes
+    {'fear': 1, 'joy': 1}
     """
 
     item: str
@@ -155,8 +263,16 @@ class ReadingNotes:
     columns : dict of str to list of str
         The columns that gave the ``item``, the ``rater``, the ``label`` and so on.
     labels : list of str
+        All that occur, once tidied and renamed.
     gaps : dict of str to int
         How many cells were taken for a gap, by what they held; ``""`` if nothing.
+
+    Examples
+    --------
+    >>> from emofast.agreement import read_ratings
+    >>> votes = {"ann": ["joy", "joy", "fear", "fear"], "bob": ["joy", "joy", "fear", "joy"]}
+    >>> read_ratings(votes).reading.layout
+    'one rater a column'
     """
 
     layout: str
@@ -189,7 +305,7 @@ class Agreement:
         Given a vote for a label, the chance that another rater's vote on the item is each label.
     disputed : list of DisputedItem
         The 20 items with the least agreement, from the least.
-    raters, groups : dict
+    raters, groups : dict of str to Rater, and to Group
         Where there are ``self`` ratings, these use only the items that have one.
     speakers : dict
         Per ``self`` rater, recognition on their items by ``self`` and by ``others``.
@@ -200,11 +316,21 @@ class Agreement:
     ellipses : dict of str to list of Ellipse
         Under the labels ``imposed`` by the others' majority, and under each group's ``own``.
     scale : (float, float) or None
+        The ends of the dimensions' scale.
     intervals : dict of str to (float, float)
         95% bootstrap intervals, under names such as ``"groups.self.entropy"``.
     model : ModelRater or None
+        The figures of the model that `analyze` was given.
     notes : list of str
         What was merged, left out or assumed, and why a figure is undefined.
+
+    Examples
+    --------
+    >>> from emofast.agreement import analyze
+    >>> votes = {"ann": ["joy", "joy", "fear", "fear"], "bob": ["joy", "joy", "fear", "joy"]}
+    >>> result = analyze(votes)
+    >>> result
+    Agreement(items=4, raters=2, fleiss_kappa=0.467, krippendorff_alpha=0.533)
     """
 
     items: int
@@ -238,15 +364,19 @@ class Agreement:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """Everything, as JSON values."""
-        return dict(_as_json(self))
+        """Give every figure as JSON values.
 
+        Returns
+        -------
+        dict
+            With None for what is undefined.
 
-def _as_json(value: Any) -> Any:
-    if isinstance(value, float):
-        return None if math.isnan(value) else float(value)
-    if isinstance(value, dict):
-        return {key: _as_json(inner) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [_as_json(inner) for inner in value]
-    return _as_json(vars(value)) if is_dataclass(value) else value
+        Examples
+        --------
+        >>> from emofast.agreement import analyze
+        >>> votes = {"ann": ["joy", "joy", "fear", "fear"], "bob": ["joy", "joy", "fear", "joy"]}
+        >>> result = analyze(votes)
+        >>> result.to_dict()["percent_agreement"]
+        0.75
+        """
+        return dict(as_json(self))

@@ -23,6 +23,12 @@ def consensus(ratings: Any) -> pa.Table:
     pyarrow.Table
         ``item``; ``text``, if there are texts; ``label``, null for a tie; ``share``, the part of
         the raters who gave that label; ``raters``; and the mean of each dimension.
+
+    Examples
+    --------
+    >>> votes = {"ann": ["joy", "joy", "fear", "fear"], "bob": ["joy", "joy", "fear", "joy"]}
+    >>> consensus(votes)["label"].to_pylist()
+    ['joy', 'joy', 'fear', None]
     """
     ratings = as_ratings(ratings)
     others, size = ratings.select(~ratings.is_self), len(ratings.items)

@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from emofast.cli import options
+from emofast.cli.messages import with_flags
 from emofast.cli.result_tables import print_tables
 from emofast.cli.terminal import note
 from emofast.errors import InputError
@@ -44,6 +45,7 @@ def reproduce(
             random_state=random_state,
             n_jobs=jobs,
         )
+    study.notes[:] = map(with_flags, study.notes)
     if as_json:
         print(json.dumps(study.to_dict(), indent=2))
     elif markdown:

@@ -17,7 +17,7 @@ EMOTIONS = {"anger": ["anger", "disgust"], "fear": ["fear"], "joy": ["joy"], "sa
 
 _CLASS_OF = {source: name for name, sources in EMOTIONS.items() for source in sources}
 _SEMEVAL_COLUMNS = ("anger", "disgust", "fear", "joy", "sadness", "surprise")
-_SEMEVAL_PRESENT = 50
+_SEMEVAL_PRESENT = 50  # of 100: the task's own line between absent and present
 _TALE_CODES = {"2": "anger", "3": "fear", "4": "joy", "6": "sadness", "7": "surprise"}
 
 
@@ -28,7 +28,14 @@ class Corpus:
     Attributes
     ----------
     name : str
+        The corpus's, such as ``"ISEAR"``.
     texts, labels : list of str
+        One of each per item.
+
+    Examples
+    --------
+    >>> Corpus("Diary", ["We won!", "He left", "I passed"], ["joy", "sadness", "joy"]).counts
+    {'joy': 2, 'sadness': 1}
     """
 
     name: str
@@ -61,6 +68,21 @@ def load_semeval(folder: Location) -> Corpus:
     Returns
     -------
     Corpus
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> files = {
+    ...     "affectivetext_trial.xml": '<instance id="1">Storm nears coast</instance>',
+    ...     "affectivetext_trial.emotions.gold": "1 0 0 80 0 55 10",
+    ...     "affectivetext_test.xml": '<instance id="2">Lost cat is home</instance>',
+    ...     "affectivetext_test.emotions.gold": "2 0 0 0 90 0 30",
+    ... }
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     for name, content in files.items():
+    ...         _ = pathlib.Path(folder, name).write_text(content)
+    ...     load_semeval(folder)
+    <Corpus SemEval: {'fear': 1, 'joy': 1, 'sadness': 1}>
     """
     items = []
     for part in "trial", "test":
@@ -81,7 +103,7 @@ def load_semeval(folder: Location) -> Corpus:
 
 
 def load_isear(location: Location) -> Corpus:
-    """Load ISEAR's accounts of emotional events (Scherer and Wallbott 1994).
+    r"""Load ISEAR's accounts of emotional events (Scherer and Wallbott 1994).
 
     Shame, guilt and the rows that say only "no response" are left out.
 
@@ -94,6 +116,14 @@ def load_isear(location: Location) -> Corpus:
     Returns
     -------
     Corpus
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = pathlib.Path(folder, "isear.csv").write_text("Field1,SIT\njoy,When I passed")
+    ...     load_isear(folder)
+    <Corpus ISEAR: {'joy': 1}>
     """
     if not (path := Path(location).expanduser()).is_file():
         path = require_files(location, "the ISEAR databank", "isear*.csv", "isear*.xlsx")[0]
@@ -123,6 +153,14 @@ def load_tales(folder: Location) -> Corpus:
     Returns
     -------
     Corpus
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = pathlib.Path(folder, "made-up.agree").write_text("12@3@The goose trembled.")
+    ...     load_tales(folder)
+    <Corpus Fairy tales: {'fear': 1}>
     """
     items = [
         (sentence, _TALE_CODES[code])
@@ -133,18 +171,33 @@ def load_tales(folder: Location) -> Corpus:
 
 
 def load_goemotions(folder: Location, split: str = "dev") -> Corpus:
-    """Load the Reddit comments whose labels all map to one Ekman class (Demszky et al. 2020).
+    r"""Load the Reddit comments whose labels all map to one Ekman class (Demszky et al. 2020).
 
     Parameters
     ----------
     folder : path
         Holds, at any depth, ``ekman_mapping.json`` and beside it the split's ``.tsv`` file and the
         list of labels, ``emotions.txt`` or ``labels.txt``.
-    split : {"dev", "train", "test"}
+    split : {"dev", "train", "test"}, default="dev"
+        The part of the corpus to load.
 
     Returns
     -------
     Corpus
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> files = {
+    ...     "ekman_mapping.json": '{"joy": ["pride"], "sadness": ["grief"]}',
+    ...     "emotions.txt": "grief\npride",
+    ...     "dev.tsv": "I built it myself\t1\tc1\nProud, and I miss him\t0,1\tc2",
+    ... }
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     for name, content in files.items():
+    ...         _ = pathlib.Path(folder, name).write_text(content)
+    ...     load_goemotions(folder)
+    <Corpus GoEmotions: {'joy': 1}>
     """
     mapping = require_files(folder, "GoEmotions", "ekman_mapping.json")[0]
     listed = require_files(mapping.parent, "GoEmotions", "emotions.txt", "labels.txt")[0]

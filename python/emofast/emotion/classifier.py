@@ -48,6 +48,7 @@ class EmotionClassifier(TextClassifier):
         A text is neutral if no emotion has this probability; with the preset, this cosine (0.65).
         For ``"vad"`` it is the greatest distance (with the preset, 4).
     random_state : int, RandomState or None, default=0
+        Seeds the factorisation.
     n_jobs : int, optional
         The number of threads. It never changes the result.
 
@@ -107,11 +108,33 @@ class EmotionClassifier(TextClassifier):
         self.n_jobs = n_jobs
 
     def fit(self, X: Iterable[Any], y: Any = None) -> Self:
-        """Fit to texts, given as to `emofast.score`. `y` is ignored."""
+        """Fit to unlabelled texts.
+
+        Parameters
+        ----------
+        X : iterable of str or missing values
+            The texts, as `emofast.score` takes them.
+        y : ignored
+            There for pipelines.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> texts = ["A happy day", "A scary night"]
+        >>> model = EmotionClassifier(emotions=["fear", "joy"]).fit(texts)
+        >>> model.classes_.tolist()
+        ['fear', 'joy', 'neutral']
+        """
         return self.fit_shards(InMemory(as_column(X)))
 
     def fit_shards(self, shards: Shards) -> Self:
-        """Fit to texts that may be spread over a cluster."""
+        """Fit to texts that may be spread over a cluster.
+
+        :meta private:
+        """
         parameters = self._checked_parameters()
         with threads(parameters.pop("n_jobs")):
             return self._adopt(fit_model(Recipe.read(**parameters), shards))
@@ -122,22 +145,98 @@ class EmotionClassifier(TextClassifier):
         return self
 
     def predict(self, X: Iterable[Any]) -> Array:
-        """The labels, with None where a text is missing or gives nothing to go on."""
+        """Label texts.
+
+        Parameters
+        ----------
+        X : iterable of str or missing values
+            The texts, as `emofast.score` takes them.
+
+        Returns
+        -------
+        ndarray of str
+            With None where a text is missing or gives nothing to go on.
+
+        Examples
+        --------
+        >>> texts = ["A happy day", "A scary night"]
+        >>> model = EmotionClassifier(emotions=["fear", "joy"]).fit(texts)
+        >>> model.predict(["I am terrified", None]).tolist()
+        ['fear', None]
+        """
         labels = Scorer(self, n_jobs=self.n_jobs)(X)["emotion"]
         return np.asarray(labels.to_numpy(), object)
 
     def fit_predict(self, X: Iterable[Any], y: Any = None) -> Array:
-        """Fit to the texts and label them."""
+        """Fit to texts, and label them.
+
+        Parameters
+        ----------
+        X : iterable of str or missing values
+            The texts, as `emofast.score` takes them.
+        y : ignored
+            There for pipelines.
+
+        Returns
+        -------
+        ndarray of str
+            As `predict` gives it.
+
+        Examples
+        --------
+        >>> EmotionClassifier("vad").fit_predict(["A happy day", "A scary night"]).tolist()
+        ['joy', 'fear']
+        """
         texts = as_column(X)
         return self.fit(texts).predict(texts)
 
     def decision_function(self, X: Iterable[Any]) -> Array:
-        """Each text's score for each of `classes_`, higher for more; NaN where it has no label."""
+        """Score texts for each class.
+
+        Parameters
+        ----------
+        X : iterable of str or missing values
+            The texts, as `emofast.score` takes them.
+
+        Returns
+        -------
+        ndarray of shape (n_texts, n_classes)
+            In the order of `classes_`, higher for more. NaN where a text gets no label.
+
+        Examples
+        --------
+        >>> texts = ["A happy day", "A scary night"]
+        >>> model = EmotionClassifier(emotions=["fear", "joy"]).fit(texts)
+        >>> model.decision_function(["I am terrified", "So glad"]).argmax(axis=1).tolist()
+        [0, 1]
+        """
         scores = Scorer(self, n_jobs=self.n_jobs)(X)
         return np.column_stack([scores[name].to_numpy() for name in self.classes_])
 
     def score(self, X: Iterable[Any], y: Any, sample_weight: Any = None) -> float:
-        """The share of texts that get the label in `y`."""
+        """Measure the accuracy on labelled texts.
+
+        Parameters
+        ----------
+        X : iterable of str or missing values
+            The texts, as `emofast.score` takes them.
+        y : array-like of str
+            Their right labels.
+        sample_weight : array-like, optional
+            How much each text counts.
+
+        Returns
+        -------
+        float
+            The share of the texts that get the label in `y`.
+
+        Examples
+        --------
+        >>> texts = ["A happy day", "A scary night"]
+        >>> model = EmotionClassifier(emotions=["fear", "joy"]).fit(texts)
+        >>> model.score(["I am terrified", "So glad"], ["fear", "fear"])
+        0.5
+        """
         labels, gold = self.predict(X), column_or_1d(np.asarray(y, object))
         check_consistent_length(labels, gold)
         # A gold label may be missing in any way, and no label is never the right one.
@@ -145,8 +244,26 @@ class EmotionClassifier(TextClassifier):
         return float(np.average(right, weights=sample_weight))
 
     def top_words(self, n: int = 10) -> dict[str, list[str]]:
-        """For each emotion, the `n` words of the corpus (at most 500) that speak most for it."""
-        top = self.fitted_model().about.get("top_words", {})
+        """List the words of the fitted texts that are the best evidence of each emotion.
+
+        Parameters
+        ----------
+        n : int, default=10
+            The most words for each. The model keeps 500.
+
+        Returns
+        -------
+        dict of str to list of str
+            The strongest first.
+
+        Examples
+        --------
+        >>> texts = ["A happy day", "A scary night"]
+        >>> model = EmotionClassifier(emotions=["fear", "joy"]).fit(texts)
+        >>> model.top_words(1)
+        {'fear': ['scary'], 'joy': ['happy']}
+        """
+        top = self._fitted_model().about.get("top_words", {})
         return {emotion: top.get(emotion, [])[:n] for emotion in self.model_.groups}
 
     def __sklearn_tags__(self) -> Any:
@@ -156,7 +273,25 @@ class EmotionClassifier(TextClassifier):
 
 
 def load(path: str | os.PathLike[str]) -> EmotionClassifier | SupervisedClassifier:
-    """Open a saved model as the fitted classifier that made it. Nothing in the file is run."""
+    """Open a saved model as a fitted classifier. Nothing in the file is run.
+
+    Parameters
+    ----------
+    path : path
+        A file that a ``save`` method or the ``fit`` command wrote.
+
+    Returns
+    -------
+    EmotionClassifier or SupervisedClassifier
+        The second, if the model was learnt from labels.
+
+    Examples
+    --------
+    >>> import emofast
+    >>> emofast.correct({"sick": "joy"}).save("skating.emofast")
+    >>> load("skating.emofast").predict(["That trick was sick"]).tolist()
+    ['joy']
+    """
     model = load_model(path)
     if "labels" in model.about:
         return SupervisedClassifier._restored(model)

@@ -24,8 +24,8 @@ def correct(corrections: Mapping[str, str] | str | os.PathLike[str], model: Any 
     corrections : mapping of word to emotion, or path
         A file has the columns word, emotion and perhaps weight, where 1 is a strong word. The
         emotion may be ``neutral``. ``sick*`` stands for every listed word that starts so.
-    model : EmotionClassifier or path, optional
-        By default, the built-in model. It is not changed.
+    model : {"fast", "accurate"}, Model, fitted EmotionClassifier or path, default="fast"
+        The model to start from. It is not changed.
 
     Returns
     -------

@@ -1,15 +1,15 @@
 """The third stage of scoring: from the scores of a text's sentences to its row of the result."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from emofast._kernels import kernels
-from emofast._kernels.arrays import Array, Floats, Ids
+from emofast._kernels.arrays import Array, Ids
 from emofast.emotion.categories import NEUTRAL, NORM_NAMES, Emotions, choose_groups
-from emofast.emotion.heads.rows import LEAST_WEIGHT, SentenceScores, Verdicts, empty_rows
+from emofast.emotion.heads.pooling import pool
+from emofast.emotion.heads.rows import SentenceScores, Verdicts
 from emofast.emotion.model import Model
 from emofast.text.strings import pack
 
@@ -17,24 +17,6 @@ _FLOAT = pa.float32()
 _INTEGER = pa.int32()
 _FEW_TEXTS = 32  # up to here, joining their labels is quicker than a call of `pyarrow.compute`
 _LARGEST_SCORE = 1e38  # within the range of float32
-
-
-class Pooled(NamedTuple):
-    rows: Floats  # one per text
-    shares: Floats  # each sentence's weight beside the heaviest of its text
-
-
-def pool(scores: SentenceScores) -> Pooled:
-    """Each text's mean of its sentences, which weigh by a high power of their feeling.
-
-    So plain sentences hardly dilute a strong one, and a sentence alone or repeated keeps its row.
-    """
-    n_sentences, n_texts = len(scores.turns), len(scores.ends)
-    if n_sentences == n_texts:
-        return Pooled(scores.rows, np.ones(n_texts, np.float32))
-    pooled = Pooled(empty_rows(n_texts, scores.rows.shape[1]), np.empty(n_sentences, np.float32))
-    kernels.pool_sentences(*scores, LEAST_WEIGHT, *pooled)
-    return pooled
 
 
 class _ResultColumns:

@@ -38,13 +38,28 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         known = cls().get_params()
         return cls(**{name: value for name, value in saved if name in known})._adopt(model)
 
-    def fitted_model(self) -> Model:
+    def _fitted_model(self) -> Model:
         check_is_fitted(self)
         return self.model_
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model to a file for `emofast.load`, `emofast.score` or the command line."""
-        self.fitted_model().save(path)
+        """Write the model to a file, whole or not at all.
+
+        Parameters
+        ----------
+        path : path
+            The file, which `emofast.load` opens and every ``model=`` takes. It is replaced.
+
+        Examples
+        --------
+        >>> import emofast
+        >>> texts = ["Late parcel", "Charged twice"]
+        >>> model = emofast.SupervisedClassifier().fit(texts, ["post", "pay"])
+        >>> model.save("tickets.emofast")
+        >>> emofast.load("tickets.emofast").classes_.tolist()
+        ['pay', 'post']
+        """
+        self._fitted_model().save(path)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

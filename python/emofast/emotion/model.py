@@ -41,42 +41,60 @@ _HEADS = {
 _KINDS = {name.partition(":")[2]: kind for kind, name in _HEADS.items()}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """A head, which scores sentences, and the rule that makes a label of its scores.
+    """A frozen model, as `emofast.correct` gives it and as a fitted classifier holds it.
+
+    Pass it wherever ``model=`` is taken. It is not meant to be constructed.
 
     Attributes
     ----------
     categories : tuple of str
-        What the head has scores for, but for `neutral`, which comes last.
-    groups : dict
-        The emotions that the model answers with, and the categories that make up each.
+        What it has scores for, beside neutral.
+    groups : dict of str to list of str
+        The emotions that it answers with, and the categories that make up each.
     neutral : bool
-        Whether it answers `neutral` unless told otherwise.
+        Whether it answers ``neutral`` unless told otherwise.
     threshold : float
         The least score that an emotion needs.
     about : dict
         How it was fitted, in plain JSON values.
+
+    Examples
+    --------
+    >>> import emofast
+    >>> emofast.correct({"sick": "joy"}).classes
+    ('anger', 'disgust', 'fear', 'joy', 'sadness', 'surprise', 'neutral')
     """
 
-    head: Head
+    head: Head = field(repr=False)  # scores sentences; the rest makes a label of its scores
     categories: tuple[str, ...]
     groups: Groups
     neutral: bool = True
     threshold: float = 0.0
     about: dict[str, Any] = field(default_factory=dict)
 
+    def __repr__(self) -> str:
+        return f"<Model of {', '.join(self.groups)}>"
+
     @property
     def classes(self) -> tuple[str, ...]:
+        """Its emotions, and then neutral."""
         return (*self.groups, NEUTRAL)
 
     @property
     def table(self) -> WordTable:
-        """The head, or the word table that it builds on."""
+        """The head, or the word table that it builds on.
+
+        :meta private:
+        """
         return cast(WordTable, getattr(self.head, "table", self.head))
 
     def with_table(self, table: WordTable, corrected: Array) -> "Model":
-        """With a table in which the entries `corrected` have new meanings."""
+        """With a table in which the entries `corrected` have new meanings.
+
+        :meta private:
+        """
         head: Any = self.head
         if hasattr(head, "corrected"):
             head = replace(head, corrected=np.union1d(head.corrected, corrected))
@@ -88,7 +106,20 @@ class Model:
         return digest(self._contents().packed())
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model to a file, whole or not at all."""
+        """Write the model to a file, whole or not at all.
+
+        Parameters
+        ----------
+        path : path
+            The file, which `emofast.load` opens and every ``model=`` takes. It is replaced.
+
+        Examples
+        --------
+        >>> import emofast
+        >>> emofast.correct({"sick": "joy"}).save("skating.emofast")
+        >>> emofast.score("That trick was sick", model="skating.emofast")["emotion"].to_pylist()
+        ['joy']
+        """
         write_file(self._contents(), path)
 
     def _contents(self) -> Contents:
@@ -144,8 +175,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
     ) as error:
         reason = " ".join(str(error).split())[:100]
         raise InputError(
-            f"{path} is damaged or is not an emofast model ({reason}). Copy it again, or make one "
-            "with emofast fit."
+            f"{path} is damaged or is not an emofast model ({reason}). Copy or fit it again."
         ) from error
 
 
@@ -182,6 +212,9 @@ def resolve_model(model: Any) -> Model:
         return builtin_model() if model in _TABLE_NAMES else _encoder_model(model)
     if isinstance(model, str | os.PathLike):
         return load_model(model)
-    if hasattr(model, "fitted_model"):
-        return resolve_model(model.fitted_model())
-    raise TypeError(f"model is {type(model).__name__}; expected an EmotionClassifier or a path.")
+    if hasattr(model, "_fitted_model"):
+        return resolve_model(model._fitted_model())
+    raise TypeError(
+        f"model is {type(model).__name__}; expected a built-in model's name, a path, a Model, or a "
+        "fitted EmotionClassifier or SupervisedClassifier."
+    )

@@ -67,9 +67,25 @@ class SupervisedClassifier(TextClassifier):
         self.n_jobs = n_jobs
 
     def fit(self, X: Iterable[Any], y: Iterable[Any]) -> Self:
-        """Fit to texts, given as to `emofast.score`, and to a string or a whole number for each.
+        """Learn from labelled texts.
 
-        Rows whose text or label is missing or blank are left out.
+        Parameters
+        ----------
+        X : iterable of str or missing values
+            The texts, as `emofast.score` takes them.
+        y : iterable of str or int
+            A label for each. Rows whose text or label is missing or blank are left out.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> texts = ["My parcel is late", "The parcel never came", "Refund me", "I want a refund"]
+        >>> model = SupervisedClassifier().fit(texts, ["post", "post", "pay", "pay"])
+        >>> model.classes_.tolist()
+        ['pay', 'post']
         """
         self._fit(X, y)
         return self
@@ -77,7 +93,25 @@ class SupervisedClassifier(TextClassifier):
     def fit_held_out(self, X: Iterable[Any], y: Iterable[Any]) -> Array:
         """Fit, and give each row's probabilities from a fit that did not see its text.
 
-        That takes five more fits, each on four fifths of the rows. A row that is left out gets NaN.
+        That takes five more fits, each on four fifths of the rows.
+
+        Parameters
+        ----------
+        X : iterable of str or missing values
+            The texts, as `emofast.score` takes them.
+        y : iterable of str or int
+            A label for each. Rows whose text or label is missing or blank are left out.
+
+        Returns
+        -------
+        ndarray of shape (n_texts, n_classes)
+            In the order of `classes_`. A row that is left out gets NaN.
+
+        Examples
+        --------
+        >>> texts = ["My parcel is late", "The parcel never came", "Refund me", "I want a refund"]
+        >>> SupervisedClassifier().fit_held_out(texts, ["post", "post", "pay", "pay"]).shape
+        (4, 2)
         """
         task, seed = self._fit(X, y)
         probabilities = np.full((len(task.classes.codes), len(self.classes_)), np.nan)
@@ -116,8 +150,27 @@ class SupervisedClassifier(TextClassifier):
         return self
 
     def predict_proba(self, X: Iterable[Any]) -> Array:
-        """Each text's probability of each of `classes_`. A missing text counts as an empty one."""
-        head, k = self.fitted_model().head, len(self.classes_)
+        """Give each text's probability of each label.
+
+        Parameters
+        ----------
+        X : iterable of str or missing values
+            The texts, as `emofast.score` takes them. A missing one counts as empty.
+
+        Returns
+        -------
+        ndarray of shape (n_texts, n_classes)
+            In the order of `classes_`.
+
+        Examples
+        --------
+        >>> texts = ["My parcel is late", "The parcel never came", "Refund me", "I want a refund"]
+        >>> model = SupervisedClassifier().fit(texts, ["post", "post", "pay", "pay"])
+        >>> [[pay, post]] = model.predict_proba(["Where is my parcel?"]).tolist()
+        >>> post > pay
+        True
+        """
+        head, k = self._fitted_model().head, len(self.classes_)
 
         def probabilities(block: Any) -> Array:
             scores = head.score(head.read(block()))
@@ -129,11 +182,47 @@ class SupervisedClassifier(TextClassifier):
         return np.vstack([np.zeros((0, k)), *found])
 
     def predict(self, X: Iterable[Any]) -> Array:
-        """The likeliest of `classes_` for every text, even one that gives nothing to go on."""
+        """Label every text, even one that gives nothing to go on.
+
+        Parameters
+        ----------
+        X : iterable of str or missing values
+            The texts, as `emofast.score` takes them.
+
+        Returns
+        -------
+        ndarray
+            The likeliest of `classes_` for each.
+
+        Examples
+        --------
+        >>> texts = ["My parcel is late", "The parcel never came", "Refund me", "I want a refund"]
+        >>> model = SupervisedClassifier().fit(texts, ["post", "post", "pay", "pay"])
+        >>> model.predict(["Where is my parcel?"]).tolist()
+        ['post']
+        """
         likeliest = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[likeliest])
 
     def top_words(self, n: int = 10) -> dict[Any, list[str]]:
-        """For each label, the `n` words of the texts (at most 500) that speak most for it."""
-        top = self.fitted_model().about["top_words"]
+        """List the words of the fitted texts that are the best evidence of each label.
+
+        Parameters
+        ----------
+        n : int, default=10
+            The most words for each. The model keeps 500.
+
+        Returns
+        -------
+        dict of label to list of str
+            The strongest first.
+
+        Examples
+        --------
+        >>> texts = ["My parcel is late", "The parcel never came", "Refund me", "I want a refund"]
+        >>> model = SupervisedClassifier().fit(texts, ["post", "post", "pay", "pay"])
+        >>> model.top_words(1)
+        {'pay': ['refund'], 'post': ['parcel']}
+        """
+        top = self._fitted_model().about["top_words"]
         return {label: top[str(label)][:n] for label in self.classes_.tolist()}

@@ -1,27 +1,6 @@
 """How well models, or any tool's predictions, match gold labels."""
 
-from emofast.evaluation.comparison import Comparison, compare
-from emofast.evaluation.diagnosis import (
-    confident_mistakes,
-    frequent_words,
-    text_points,
-    threshold_curve,
-)
-from emofast.evaluation.measures import evaluate, paired_test
-from emofast.evaluation.results import Evaluation, PairedTest
-from emofast.evaluation.study import Study, reproduce
+import lazy_loader
 
-__all__ = [
-    "Comparison",
-    "Evaluation",
-    "PairedTest",
-    "Study",
-    "compare",
-    "confident_mistakes",
-    "evaluate",
-    "frequent_words",
-    "paired_test",
-    "reproduce",
-    "text_points",
-    "threshold_curve",
-]
+# The names in __init__.pyi load on first use: measuring predictions needs no scikit-learn.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,7 +1,7 @@
 """Several models and columns of predictions, side by side on the same items."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations
 from typing import Any
@@ -49,24 +49,34 @@ class ModelRun:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """The result of `compare`.
+    """Several methods on the same items: the result of `compare`.
 
     Attributes
     ----------
     methods : dict of str to Evaluation
+        Each method's figures, by its name.
     pairs : dict of (str, str) to PairedTest
         One for every two methods.
     notes : list of str
-    gold, answers, runs, texts
-        The items that have a gold label, for the diagnoses and the figures.
+        What was left out or assumed.
+    texts : pyarrow.ChunkedArray or None
+        The texts of the items that have a gold label.
+
+    Examples
+    --------
+    >>> texts = ["A happy day", "A scary night", "So happy", "A scary film"]
+    >>> comparison = compare(["joy", "fear", "joy", "joy"], texts)
+    >>> comparison.methods["built-in"].accuracy
+    0.75
     """
 
     methods: dict[str, Evaluation]
     pairs: dict[tuple[str, str], PairedTest]
     notes: list[str]
-    gold: LabelCodes
-    answers: dict[str, LabelCodes]
-    runs: dict[str, ModelRun]
+    # Item by item, for the diagnoses and the figures.
+    gold: LabelCodes = field(repr=False)
+    answers: dict[str, LabelCodes] = field(repr=False)
+    runs: dict[str, ModelRun] = field(repr=False)
     texts: pa.ChunkedArray | None
 
     @property
@@ -75,7 +85,20 @@ class Comparison:
         return next(iter(self.methods.values()))
 
     def to_dict(self) -> dict[str, Any]:
-        """The first method's figures as JSON values, with all ``methods`` and ``pairs``."""
+        """Give the first method's figures, with all ``methods`` and ``pairs``, as JSON values.
+
+        Returns
+        -------
+        dict
+            With None for what is undefined.
+
+        Examples
+        --------
+        >>> texts = ["A happy day", "A scary night", "So happy", "A scary film"]
+        >>> comparison = compare(["joy", "fear", "joy", "joy"], texts)
+        >>> list(comparison.to_dict()["methods"])
+        ['built-in']
+        """
         methods = {name: result.to_dict() for name, result in self.methods.items()}
         pairs = [{"first": a, "second": b, **test.to_dict()} for (a, b), test in self.pairs.items()]
         rest = {"notes": self.notes, "methods": methods, "pairs": pairs}
@@ -104,11 +127,12 @@ def compare(
     Parameters
     ----------
     gold : iterable of labels or missing values
+        The right label of each item.
     texts : iterable of str or missing values, optional
         Needed for models.
     models : mapping, optional
-        By name: the path of a saved model or a classifier. An `EmotionClassifier` that is not
-        fitted is copied and fitted on all the texts, without their labels.
+        By name: what `emofast.score` takes as ``model``. An `emofast.EmotionClassifier` that is
+        not fitted is copied and fitted on all the texts, without their labels.
     predictions : mapping, optional
         By name: the labels that any other tool gave.
     builtin : bool, default=True
@@ -126,6 +150,14 @@ def compare(
     ------
     InputError
         If a model does not have one of the gold labels.
+
+    Examples
+    --------
+    >>> texts = ["A happy day", "A scary night", "So happy", "A scary film"]
+    >>> gold, other = ["joy", "fear", "joy", "fear"], ["joy", "joy", "joy", "fear"]
+    >>> comparison = compare(gold, texts, predictions={"other": other})
+    >>> {name: result.accuracy for name, result in comparison.methods.items()}
+    {'other': 0.75, 'built-in': 1.0}
     """
     models, predictions = models or {}, predictions or {}
     rename = _with_merges(rename or {}, emotions)

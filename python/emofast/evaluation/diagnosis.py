@@ -23,15 +23,31 @@ GOLD = "gold labels"
 
 # What is left of "didn't" or "we'll" once it is cut at the apostrophe.
 _STUBS = "aren couldn didn doesn don hadn hasn haven isn ll shouldn ve wasn weren wouldn"
-_THRESHOLDS = 60
+_THRESHOLDS = 60  # enough for a smooth line across a page
 
 
 @dataclass(frozen=True, eq=False)
 class ThresholdCurve:
-    """Per threshold: macro F1, the share of texts that keep an emotion, and macro F1 on those.
+    """A model's figures at each threshold, which `emofast.score` takes as ``threshold``.
 
-    The last is the mean over the emotions, and NaN once one of them has no text left. The labels
-    are those that `emofast.score` gives with that ``threshold``.
+    Attributes
+    ----------
+    thresholds : ndarray
+        Evenly spaced, and rising.
+    f1 : ndarray
+        Macro F1 on all items.
+    kept : ndarray
+        The share of the texts that keep an emotion.
+    f1_of_kept : ndarray
+        On those texts, the mean F1 of the emotions. NaN once one of them has no text left.
+
+    Examples
+    --------
+    >>> from emofast.evaluation import compare
+    >>> texts = ["A happy day", "A scary night", "So happy", "A scary film"]
+    >>> comparison = compare(["joy", "fear", "joy", "joy"], texts)
+    >>> threshold_curve(comparison).kept[[0, -1]].tolist()
+    [1.0, 0.25]
     """
 
     thresholds: np.ndarray
@@ -42,7 +58,28 @@ class ThresholdCurve:
 
 @dataclass(frozen=True)
 class Mistake:
-    """A wrong answer, its score, and the words that led to it, strongest first."""
+    """A wrong answer.
+
+    Attributes
+    ----------
+    text : str
+        What the model read.
+    gold, predicted : str
+        The right label, and the model's.
+    score : float
+        The model's score for its answer.
+    evidence : list of str
+        The words that led to it, strongest first.
+
+    Examples
+    --------
+    >>> from emofast.evaluation import compare
+    >>> texts = ["A happy day", "A scary night", "So happy", "A scary film"]
+    >>> comparison = compare(["joy", "fear", "joy", "joy"], texts)
+    >>> [mistake] = confident_mistakes(comparison)
+    >>> mistake.predicted, mistake.evidence
+    ('fear', ['scary'])
+    """
 
     text: str
     gold: str
@@ -59,7 +96,9 @@ def frequent_words(
     Parameters
     ----------
     comparison : Comparison
+        From `compare`, with texts.
     n : int, default=10
+        The most words for each emotion.
     stop_words : iterable of str, optional
         By default, scikit-learn's English list. Numbers are always left out.
 
@@ -67,6 +106,14 @@ def frequent_words(
     -------
     dict
         For ``"gold labels"`` and for each method, each gold class's words, commonest first.
+
+    Examples
+    --------
+    >>> from emofast.evaluation import compare
+    >>> texts = ["A happy day", "A scary night", "So happy", "A scary film"]
+    >>> comparison = compare(["joy", "fear", "joy", "joy"], texts)
+    >>> frequent_words(comparison, n=1)["built-in"]
+    {'fear': ['scary'], 'joy': ['happy']}
     """
     stopped = {*_STUBS.split(), *(ENGLISH_STOP_WORDS if stop_words is None else stop_words)}
     alphabet = word_characters(lowercase=True, shortest=2)
@@ -102,6 +149,14 @@ def text_points(comparison: Comparison, most: int = 1500) -> dict[str, np.ndarra
     -------
     dict
         For each gold class, an array of shape (n_texts, 3). Texts without norms are left out.
+
+    Examples
+    --------
+    >>> from emofast.evaluation import compare
+    >>> texts = ["A happy day", "A scary night", "So happy", "A scary film"]
+    >>> comparison = compare(["joy", "fear", "joy", "joy"], texts)
+    >>> text_points(comparison)["joy"].shape
+    (3, 3)
     """
     texts, gold = _texts(comparison), comparison.gold
     rows = np.sort(np.random.default_rng(0).choice(len(gold), min(most, len(gold)), replace=False))
@@ -118,6 +173,7 @@ def threshold_curve(comparison: Comparison, method: str | None = None) -> Thresh
     Parameters
     ----------
     comparison : Comparison
+        From `compare`, with a model.
     method : str, optional
         The name of one of its models. By default, the first.
 
@@ -125,6 +181,17 @@ def threshold_curve(comparison: Comparison, method: str | None = None) -> Thresh
     -------
     ThresholdCurve
         From the lowest score that a text has to the highest; empty if none has a score.
+
+    Examples
+    --------
+    >>> from emofast.evaluation import compare
+    >>> texts = ["A happy day", "A scary night", "So happy", "A scary film"]
+    >>> comparison = compare(["joy", "fear", "joy", "joy"], texts)
+    >>> import emofast
+    >>> curve = threshold_curve(comparison)
+    >>> best = curve.thresholds[curve.f1.argmax()]
+    >>> emofast.score("I am so happy", threshold=best)["emotion"].to_pylist()
+    ['joy']
     """
     run, gold = _model_run(comparison, method)[1], comparison.gold
     k, scored = len(gold.names), np.isfinite(run.confidence)
@@ -161,14 +228,24 @@ def confident_mistakes(
     Parameters
     ----------
     comparison : Comparison
+        From `compare`, with a model.
     method : str, optional
         The name of one of its models. By default, the first.
     n : int, default=10
+        The most to find.
 
     Returns
     -------
     list of Mistake
         The highest score first, and each text once.
+
+    Examples
+    --------
+    >>> from emofast.evaluation import compare
+    >>> texts = ["A happy day", "A scary night", "So happy", "A scary film"]
+    >>> comparison = compare(["joy", "fear", "joy", "joy"], texts)
+    >>> [mistake.text for mistake in confident_mistakes(comparison)]
+    ['A scary film']
     """
     (name, run), gold = _model_run(comparison, method), comparison.gold
     answers = comparison.answers[name]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from scipy.stats import binomtest
+from scipy.special import bdtr
 
 from emofast.emotion.categories import NEUTRAL
 from emofast.evaluation.label_codes import LabelCodes, quoted, read_answers, read_gold
@@ -20,7 +20,7 @@ from emofast.evaluation.results import (
     PrecisionRecall,
 )
 
-DRAWS = 2000
+DRAWS = 2000  # fifty of them lie beyond each end of a 95% interval
 
 
 def evaluate(
@@ -44,7 +44,8 @@ def evaluate(
         New names for labels on both sides, as in ``{"happy": "joy"}``. None blanks a label.
     bootstrap : int, default=2000
         The number of draws behind the intervals. With 0 they are undefined.
-    random_state : int, optional
+    random_state : int or None, default=0
+        The seed of those draws.
 
     Returns
     -------
@@ -80,12 +81,20 @@ def paired_test(
     Parameters
     ----------
     gold, first, second : iterable of labels or missing values
+        The right labels, and each method's, paired by position.
     rename, bootstrap, random_state
         As in `evaluate`. There are as many permutations as draws.
 
     Returns
     -------
     PairedTest
+
+    Examples
+    --------
+    >>> gold = ["joy", "fear"] * 5
+    >>> test = paired_test(gold, gold, ["joy"] * 10)
+    >>> round(test.difference, 3)
+    0.667
     """
     truth, kept = read_gold(gold, rename)
     one, other = (read_answers(column, rename, kept, truth.names) for column in (first, second))
@@ -143,7 +152,7 @@ def pair_labels(
     random = np.random.default_rng(random_state)
     figures = f1_difference((gold.codes, one, other), len(gold.names), draws, random)
     wins, losses = (int(np.sum((side == gold.codes) & (one != other))) for side in (one, other))
-    mcnemar = float(binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
+    mcnemar = min(2 * float(bdtr(min(wins, losses), wins + losses, 0.5)), 1.0)
     return PairedTest(*figures, wins, losses, mcnemar)
 
 
@@ -153,9 +162,11 @@ def _measure(classes: list[str], counts: np.ndarray) -> Measures:
     scores = np.full((3, k), np.nan)
     accuracy = kappa = kappa_se = np.nan
     if n:
-        tally = ClassCounts(*np.array([[counts.diagonal()], [counts.sum(axis=0)[:k]], [support]]))
-        scores = np.vstack([tally.precision_per_class, tally.recall_per_class, tally.f1_per_class])
-        accuracy, kappa = float(counts.trace() / n), tally.kappa.item()
+        totals = ClassCounts(*np.array([[counts.diagonal()], [counts.sum(axis=0)[:k]], [support]]))
+        scores = np.vstack(
+            [totals.precision_per_class, totals.recall_per_class, totals.f1_per_class]
+        )
+        accuracy, kappa = float(counts.trace() / n), totals.kappa.item()
     if not np.isnan(kappa):
         kappa_se = _kappa_error(counts, kappa)
     per_class = {

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from emofast.errors import InputError
 from emofast.evaluation.results import Interval, Intervals
 
-_NUMBERS_AT_ONCE = 1 << 22
+_NUMBERS_AT_ONCE = 1 << 22  # 32 MB of draws
 
 
 class ClassCounts(NamedTuple):
@@ -77,9 +77,9 @@ def bootstrap_intervals(
     (gold, answer), counts = _count_kinds(k, gold, answer)
     figures = [np.empty((4, 0))]
     for weights in _resamples(counts, draws, random):
-        tally = ClassCounts.of(gold, answer, weights, k)
-        precision, recall = map(tally.macro, (tally.precision_per_class, tally.recall_per_class))
-        figures.append(np.array([precision, recall, tally.f1, tally.kappa]))
+        totals = ClassCounts.of(gold, answer, weights, k)
+        precision, recall = map(totals.macro, (totals.precision_per_class, totals.recall_per_class))
+        figures.append(np.array([precision, recall, totals.f1, totals.kappa]))
     return Intervals(*map(_middle_95, np.hstack(figures)))
 
 

@@ -1,27 +1,33 @@
 """What an evaluation finds. An undefined figure is NaN, and null in ``to_dict()``."""
 
-import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
+
+from emofast.tables.json_figures import as_json
 
 Interval = tuple[float, float]
 
 
-class _Result:
-    def to_dict(self: Any) -> dict[str, Any]:
-        """Every figure, as JSON values."""
-        return asdict(self, dict_factory=lambda pairs: {key: _json(value) for key, value in pairs})
-
-
-def _json(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return None if math.isnan(value[0]) else list(value)
-    return None if isinstance(value, float) and math.isnan(value) else value
-
-
 @dataclass(frozen=True)
 class PrecisionRecall:
-    """Precision, recall and their harmonic mean."""
+    """Precision, recall and F1, of one class or as means over the classes.
+
+    Attributes
+    ----------
+    precision : float
+        The share of the answers that are right.
+    recall : float
+        The share of the items that got the right answer.
+    f1 : float
+        For a class, the harmonic mean of the two.
+
+    Examples
+    --------
+    >>> from emofast.evaluation import evaluate
+    >>> result = evaluate(["joy", "joy", "joy", "fear"], ["joy", "joy", "fear", "fear"])
+    >>> result.macro.precision
+    0.75
+    """
 
     precision: float
     recall: float
@@ -30,7 +36,20 @@ class PrecisionRecall:
 
 @dataclass(frozen=True)
 class ClassMeasures(PrecisionRecall):
-    """One class's scores, and its number of items. A class never answered has precision 0."""
+    """One class's `PrecisionRecall`. A class that is never answered has precision 0.
+
+    Attributes
+    ----------
+    support : int
+        Its number of items.
+
+    Examples
+    --------
+    >>> from emofast.evaluation import evaluate
+    >>> result = evaluate(["joy", "joy", "joy", "fear"], ["joy", "joy", "fear", "fear"])
+    >>> result.classes["fear"].recall, result.classes["fear"].support
+    (1.0, 1)
+    """
 
     support: int
 
@@ -42,12 +61,22 @@ class Measures:
     Attributes
     ----------
     n : int
+        The number of items.
     macro : PrecisionRecall
         The plain means over the gold classes.
-    classes : dict of str to ClassScores
+    classes : dict of str to ClassMeasures
+        For each gold class.
     accuracy : float
+        The share of right answers.
     kappa, kappa_se : float
         Cohen's kappa and its standard error (Fleiss, Cohen and Everitt 1969).
+
+    Examples
+    --------
+    >>> from emofast.evaluation import evaluate
+    >>> result = evaluate(["joy", "joy", "joy", "fear"], ["joy", "joy", "fear", "fear"])
+    >>> result.labelled_only.accuracy, result.labelled_only.kappa
+    (0.75, 0.5)
     """
 
     n: int
@@ -60,14 +89,43 @@ class Measures:
 
 @dataclass(frozen=True)
 class Baseline(Measures):
-    """The measures of always answering `label`, the commonest gold label."""
+    """The `Measures` of always giving the same answer.
+
+    Attributes
+    ----------
+    label : str
+        That answer: the commonest gold label.
+
+    Examples
+    --------
+    >>> from emofast.evaluation import evaluate
+    >>> result = evaluate(["joy", "joy", "joy", "fear"], ["joy", "joy", "fear", "fear"])
+    >>> result.baseline.label, result.baseline.kappa
+    ('joy', 0.0)
+    """
 
     label: str
 
 
 @dataclass(frozen=True)
 class Intervals:
-    """95% bootstrap intervals of the macro scores and of kappa."""
+    """95% intervals, from drawing the items again with replacement.
+
+    Attributes
+    ----------
+    precision, recall, f1 : (float, float)
+        Of the means over the classes.
+    kappa : (float, float)
+        Of Cohen's kappa.
+
+    Examples
+    --------
+    >>> from emofast.evaluation import evaluate
+    >>> result = evaluate(["joy", "joy", "joy", "fear"], ["joy", "joy", "fear", "fear"])
+    >>> low, high = result.intervals.f1
+    >>> low < result.macro.f1 < high
+    True
+    """
 
     precision: Interval
     recall: Interval
@@ -77,7 +135,24 @@ class Intervals:
 
 @dataclass(frozen=True)
 class Confusion:
-    """``counts[i][j]`` items are ``gold[i]`` and got ``predicted[j]``, where None is no answer."""
+    """The confusion matrix.
+
+    Attributes
+    ----------
+    gold : list of str
+        The labels of its rows.
+    predicted : list of str or None
+        Those of its columns: the gold ones, any other answers, and None for no answer.
+    counts : list of list of int
+        ``counts[i][j]`` items are ``gold[i]`` and got ``predicted[j]``.
+
+    Examples
+    --------
+    >>> from emofast.evaluation import evaluate
+    >>> result = evaluate(["joy", "joy", "joy", "fear"], ["joy", "joy", "fear", "fear"])
+    >>> result.confusion.gold, result.confusion.counts
+    (['fear', 'joy'], [[1, 0], [1, 2]])
+    """
 
     gold: list[str]
     predicted: list[str | None]
@@ -85,7 +160,7 @@ class Confusion:
 
 
 @dataclass(frozen=True, repr=False)
-class Evaluation(Measures, _Result):
+class Evaluation(Measures):
     """The `Measures` on all items that have a gold label, and what stands beside them.
 
     Attributes
@@ -97,9 +172,20 @@ class Evaluation(Measures, _Result):
     labelled_only : Measures
         On those items alone.
     baseline : Baseline
+        What always answering the commonest label would score.
     confusion : Confusion
+        Which labels were taken for which.
     intervals : Intervals
+        How sure the figures are.
     notes : list of str
+        What was assumed, and why a figure is undefined.
+
+    Examples
+    --------
+    >>> from emofast.evaluation import evaluate
+    >>> result = evaluate(["joy", "joy", "joy", "fear"], ["joy", "joy", "fear", "fear"])
+    >>> result
+    Evaluation(n=4, f1=0.733, kappa=0.500, coverage=1.000)
     """
 
     dropped: int
@@ -114,9 +200,26 @@ class Evaluation(Measures, _Result):
         figures = f"f1={self.macro.f1:.3f}, kappa={self.kappa:.3f}, coverage={self.coverage:.3f}"
         return f"Evaluation(n={self.n}, {figures})"
 
+    def to_dict(self) -> dict[str, Any]:
+        """Give every figure as JSON values.
+
+        Returns
+        -------
+        dict
+            With None for what is undefined.
+
+        Examples
+        --------
+        >>> from emofast.evaluation import evaluate
+        >>> result = evaluate(["joy", "joy", "joy", "fear"], ["joy", "joy", "fear", "fear"])
+        >>> result.to_dict()["classes"]["fear"]["precision"]
+        0.5
+        """
+        return dict(as_json(self))
+
 
 @dataclass(frozen=True)
-class PairedTest(_Result):
+class PairedTest:
     """Whether two methods differ on the same items.
 
     Attributes
@@ -131,6 +234,14 @@ class PairedTest(_Result):
         The items that one got right and the other did not.
     mcnemar_p : float
         The two-sided p of McNemar's exact test on those counts, which compares accuracy.
+
+    Examples
+    --------
+    >>> from emofast.evaluation import paired_test
+    >>> gold = ["joy", "fear"] * 5
+    >>> test = paired_test(gold, gold, ["joy"] * 10)
+    >>> test.only_first, test.only_second, round(test.mcnemar_p, 4)
+    (5, 0, 0.0625)
     """
 
     difference: float
@@ -139,3 +250,21 @@ class PairedTest(_Result):
     only_first: int
     only_second: int
     mcnemar_p: float
+
+    def to_dict(self) -> dict[str, Any]:
+        """Give every figure as JSON values.
+
+        Returns
+        -------
+        dict
+            With None for what is undefined.
+
+        Examples
+        --------
+        >>> from emofast.evaluation import paired_test
+        >>> gold = ["joy", "fear"] * 5
+        >>> test = paired_test(gold, gold, ["joy"] * 10)
+        >>> test.to_dict()["only_first"]
+        5
+        """
+        return dict(as_json(self))

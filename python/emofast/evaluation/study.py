@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import emofast
 from emofast import datasets
 from emofast.datasets.corpus_files import Location, MissingFiles, find_files
+from emofast.emotion.classifier import EmotionClassifier
+from emofast.emotion.scoring import score
 from emofast.errors import InputError
 from emofast.evaluation.measures import evaluate
 from emofast.evaluation.results import Evaluation
+from emofast.tables.json_figures import as_json
 
 BASELINE = "MCB"
 METHODS = {"CLSA": "lsa", "CPLSA": "plsa", "CNMF": "nmf", "DIM": "vad"}
@@ -57,7 +59,7 @@ PUBLISHED_COUNTS = {
 
 @dataclass(frozen=True)
 class Rerun:
-    """The results on one corpus.
+    r"""The results on one corpus.
 
     Attributes
     ----------
@@ -69,6 +71,16 @@ class Rerun:
         The four methods with emofast's defaults, made to choose among the four emotions.
     builtin : Evaluation
         The built-in model, made to choose likewise.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> lines = "1@2@He was furious\n2@3@She was afraid\n3@4@They were happy\n4@6@It was sad"
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = pathlib.Path(folder, "made-up.agree").write_text(lines)
+    ...     study = reproduce(folder)
+    >>> study.corpora["Fairy tales"].builtin.accuracy
+    1.0
     """
 
     counts: dict[str, int]
@@ -79,26 +91,56 @@ class Rerun:
 
 @dataclass(frozen=True)
 class Study:
-    """The result of `reproduce`: a `Rerun` per corpus, the word lists used, and notes."""
+    r"""The result of `reproduce`.
+
+    Attributes
+    ----------
+    corpora : dict of str to Rerun
+        The results on each corpus that was found.
+    resources : dict of str to path or None
+        The ``lexicon``, ``norms`` and ``stop_words`` of the recipe. None is the built-in one.
+    notes : list of str
+        What was missing, and what stood in for it.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> lines = "1@2@He was furious\n2@3@She was afraid\n3@4@They were happy\n4@6@It was sad"
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = pathlib.Path(folder, "made-up.agree").write_text(lines)
+    ...     study = reproduce(folder)
+    >>> list(study.corpora)
+    ['Fairy tales']
+    """
 
     corpora: dict[str, Rerun]
     resources: dict[str, Path | None]
     notes: list[str]
 
     def to_dict(self) -> dict[str, Any]:
-        """Every figure, and the paper's, as JSON values."""
+        r"""Give every figure, and the paper's, as JSON values.
+
+        Returns
+        -------
+        dict
+            With None for what is undefined.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> lines = "1@2@He was furious\n2@3@She was afraid\n3@4@They were happy\n4@6@It was sad"
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     _ = pathlib.Path(folder, "made-up.agree").write_text(lines)
+        ...     study = reproduce(folder)
+        >>> study.to_dict()["corpora"]["Fairy tales"]["paper"]["CNMF"]["f1"]
+        0.733
+        """
         corpora = {
-            name: {
-                "counts": rerun.counts,
-                "paper": {method: row._asdict() for method, row in PUBLISHED[name].items()},
-                "recipe": {method: result.to_dict() for method, result in rerun.recipe.items()},
-                "defaults": {method: result.to_dict() for method, result in rerun.defaults.items()},
-                "builtin": rerun.builtin.to_dict(),
-            }
+            name: {"paper": {method: row._asdict() for method, row in PUBLISHED[name].items()}}
+            | vars(rerun)
             for name, rerun in self.corpora.items()
         }
-        resources = {name: path and str(path) for name, path in self.resources.items()}
-        return {"corpora": corpora, "resources": resources, "notes": self.notes}
+        return dict(as_json(vars(self) | {"corpora": corpora}))
 
 
 def reproduce(
@@ -110,7 +152,7 @@ def reproduce(
     random_state: int = 0,
     n_jobs: int | None = None,
 ) -> Study:
-    """Run the baseline and the four methods on SemEval-2007, ISEAR and the fairy tales.
+    r"""Run the baseline and the four methods on SemEval-2007, ISEAR and the fairy tales.
 
     Parameters
     ----------
@@ -120,11 +162,23 @@ def reproduce(
         By default these are looked for in `folder`: WordNet-Affect's lists, ANEW or else
         Warriner's norms, and TMG's ``common_words``. Built-in ones stand in, with a note.
     random_state : int, default=0
+        Seeds the factorisations and the bootstrap.
     n_jobs : int, optional
+        The number of threads. It never changes the result.
 
     Returns
     -------
     Study
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> lines = "1@2@He was furious\n2@3@She was afraid\n3@4@They were happy\n4@6@It was sad"
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = pathlib.Path(folder, "made-up.agree").write_text(lines)
+    ...     study = reproduce(folder)
+    >>> study.corpora["Fairy tales"].recipe["MCB"].accuracy
+    0.25
     """
     corpora, notes = [], []
     for load in datasets.load_semeval, datasets.load_isear, datasets.load_tales:
@@ -140,8 +194,7 @@ def reproduce(
     resources = _find_resources(folder) | {name: Path(path) for name, path in given.items() if path}
     for name, path in resources.items():
         if path is None:
-            flag = name.replace("_", "-")
-            notes.append(f"The recipe ran on the built-in {name}, not the paper's. Give --{flag}.")
+            notes.append(f"The recipe ran on the built-in {name}, not the paper's. Give `{name}=`.")
     if (used := resources["norms"]) and "anew" not in used.name.lower():
         notes.append(f"DIM ran on the norms in {used.name}. The paper used ANEW.")
     reruns = {corpus.name: _rerun(corpus, resources, random_state, n_jobs) for corpus in corpora}
@@ -171,14 +224,14 @@ def _rerun(
         results = {}
         for name, method in METHODS.items():
             needed = norms if method == "vad" else None  # reading them takes longer than a fit
-            model = emofast.EmotionClassifier(
+            model = EmotionClassifier(
                 method, norms=needed, random_state=seed, n_jobs=n_jobs, **options
             )
             results[name] = measure(model.fit_predict(corpus.texts))
         return results
 
     forced: dict[str, Any] = {"emotions": datasets.EMOTIONS, "neutral": False}
-    builtin = measure(emofast.score(corpus.texts, n_jobs=n_jobs, **forced)["emotion"])
+    builtin = measure(score(corpus.texts, n_jobs=n_jobs, **forced)["emotion"])
     majority = measure([builtin.baseline.label] * len(corpus))
     recipe = {BASELINE: majority, **each_method(preset="paper", **resources)}
     return Rerun(corpus.counts, recipe, each_method(**forced), builtin)

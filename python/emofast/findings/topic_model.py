@@ -54,6 +54,12 @@ class Topics:
         Each topic's words and phrases, the weightiest first.
     typical : list of list of int
         For each topic, the positions of the texts that fit it best.
+
+    Examples
+    --------
+    >>> found = topics(["My bag", "No bag", "Lost bag", "A refund", "No refund"], n_topics=2)
+    >>> found.words, found.shares.tolist()
+    ([['bag'], ['refund']], [0.6, 0.4])
     """
 
     labels: Array

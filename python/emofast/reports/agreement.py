@@ -34,6 +34,14 @@ def write_agreement_report(result: Agreement, path: str | os.PathLike[str]) -> N
     result : Agreement
         From `emofast.agreement.analyze`. What it has no figures for is left out.
     path : path
+        The HTML file. It is replaced, whole or not at all.
+
+    Examples
+    --------
+    >>> from emofast.agreement import analyze
+    >>> votes = {"ann": ["joy", "joy", "fear", "fear"], "bob": ["joy", "joy", "fear", "joy"]}
+    >>> result = analyze(votes)
+    >>> write_agreement_report(result, "agreement.html")
     """
     sections = [
         Section("What the ratings show", [*findings(result), *_filled(tables.overall(result))]),

@@ -13,8 +13,8 @@ from emofast.agreement import results
 from emofast.errors import InputError
 from emofast.reports.drawing import GREY, emotion_colours, new_figure, plain
 
-MOST_LABELS = 20
-MOST_ELLIPSES = 12
+MOST_LABELS = 20  # more would not be legible across a page
+MOST_ELLIPSES = 12  # more would hide each other, and run out of colours
 
 _GROUP_COLOURS = {"self": "#e08a2e", "others": "#33577f"}
 _GROUP_LINES = {"others": "solid", "self": "dashed"}
@@ -26,10 +26,19 @@ def label_shares(result: results.Agreement) -> Figure:
     Parameters
     ----------
     result : Agreement
+        From `emofast.agreement.analyze`.
 
     Returns
     -------
     matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from emofast.agreement import analyze
+    >>> votes = {"ann": ["joy", "joy", "fear", "fear"], "bob": ["joy", "joy", "fear", "joy"]}
+    >>> result = analyze(votes)
+    >>> [float(bar.get_height()) for bar in label_shares(result).axes[0].patches]
+    [0.625, 0.375]
     """
     labels = _commonest_labels(result)[:MOST_LABELS]
     if not labels:
@@ -53,10 +62,19 @@ def dimension_histograms(result: results.Agreement) -> Figure:
     Parameters
     ----------
     result : Agreement
+        From `emofast.agreement.analyze`.
 
     Returns
     -------
     matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from emofast.agreement import analyze
+    >>> ratings = {"item": [1, 1, 2, 2], "rater": [*"abab"], "valence": [1, 2, 3, 3]}
+    >>> result = analyze(ratings)
+    >>> dimension_histograms(result).axes[0].get_xlabel()
+    'valence'
     """
     if not result.dimension_alpha:
         raise InputError("There is no dimension to draw. Give valence, arousal or dominance.")
@@ -81,10 +99,20 @@ def imposed_ellipses(result: results.Agreement) -> Figure:
     Parameters
     ----------
     result : Agreement
+        From `emofast.agreement.analyze`.
 
     Returns
     -------
     matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from emofast.agreement import analyze
+    >>> ratings = {"item": [1, 1, 2, 2, 3, 3], "rater": [*"ababab"], "label": ["joy"] * 6}
+    >>> ratings |= {"valence": [4, 5, 3, 4, 5, 5], "arousal": [3, 4, 2, 2, 4, 5]}
+    >>> result = analyze(ratings)
+    >>> len(imposed_ellipses(result).axes[0].patches)
+    1
     """
     return _ellipses(result, "imposed")
 
@@ -95,10 +123,20 @@ def own_ellipses(result: results.Agreement) -> Figure:
     Parameters
     ----------
     result : Agreement
+        From `emofast.agreement.analyze`.
 
     Returns
     -------
     matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from emofast.agreement import analyze
+    >>> ratings = {"item": [1, 1, 2, 2, 3, 3], "rater": [*"ababab"], "label": ["joy"] * 6}
+    >>> ratings |= {"valence": [4, 5, 3, 4, 5, 5], "arousal": [3, 4, 2, 2, 4, 5]}
+    >>> result = analyze(ratings)
+    >>> len(own_ellipses(result).axes[0].patches)
+    1
     """
     return _ellipses(result, "own")
 

@@ -22,6 +22,7 @@ def label_confusion(result: Agreement) -> Figure:
     Parameters
     ----------
     result : Agreement
+        From `emofast.agreement.analyze`.
 
     Returns
     -------
@@ -51,6 +52,7 @@ def pair_kappas(result: Agreement) -> Figure:
     Parameters
     ----------
     result : Agreement
+        From `emofast.agreement.analyze`.
 
     Returns
     -------

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from emofast.agreement.intraclass import FORMS
-from emofast.agreement.results import Agreement, Figures
+from emofast.agreement.results import Agreement, RaterMeasures
 from emofast.agreement.roles import listed
 from emofast.reports.page import Cell, ReportTable, span
 
@@ -136,7 +136,7 @@ def ranking(result: Agreement, most: int = 10) -> ReportTable:
 
 
 def _cells(result: Agreement, keys: Sequence[str], values: Sequence[float]) -> list[Cell]:
-    """Figures, each followed by its bootstrap interval if it has one."""
+    """RaterMeasures, each followed by its bootstrap interval if it has one."""
     return [
         f"{value:z.2f} ({ends[0]:z.2f} to {ends[1]:z.2f})"
         if (ends := result.intervals.get(key))
@@ -155,9 +155,11 @@ def _busiest(result: Agreement, names: Sequence[str], most: int) -> list[str]:
 
 
 def _rater_rows(
-    result: Agreement, most: int, figures: Callable[[Figures], Sequence[float]]
+    result: Agreement, most: int, figures: Callable[[RaterMeasures], Sequence[float]]
 ) -> list[list[Cell]]:
-    rows: list[tuple[str, str, Figures]] = [("all", *group) for group in result.groups.items()]
+    rows: list[tuple[str, str, RaterMeasures]] = [
+        ("all", *group) for group in result.groups.items()
+    ]
     if result.model:
         rows.append(("the model", "model", result.model))
     rated = [name for name, rater in result.raters.items() if _any_defined(figures(rater))]

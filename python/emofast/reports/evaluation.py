@@ -30,7 +30,7 @@ __all__ = [
     "write_evaluation_report",
 ]
 
-_LONGEST_TEXT = 300
+_LONGEST_TEXT = 300  # characters: a few lines of a table's cell
 
 
 def write_evaluation_report(
@@ -46,8 +46,15 @@ def write_evaluation_report(
     comparison : Comparison
         From `emofast.evaluation.compare`. Without texts, the parts that need them are left out.
     path : path
+        The HTML file. It is replaced, whole or not at all.
     stop_words : iterable of str, optional
         As in `emofast.evaluation.frequent_words`.
+
+    Examples
+    --------
+    >>> from emofast.evaluation import compare
+    >>> comparison = compare(["joy", "fear"], predictions={"mine": ["joy", "joy"]})
+    >>> write_evaluation_report(comparison, "evaluation.html")
     """
     has_texts = comparison.texts is not None
     sections = [

@@ -12,7 +12,7 @@ from emofast.evaluation import Comparison, Evaluation, text_points, threshold_cu
 from emofast.reports.drawing import GREY, SERIES_COLOURS, emotion_colours, new_figure, plain
 from emofast.reports.evaluation_tables import with_baseline
 
-MOST_CLASSES = 15
+MOST_CLASSES = 15  # a larger matrix would not be legible on a page
 
 _BESIDE: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (1.02, 0.5), "frameon": False}
 
@@ -23,11 +23,19 @@ def plot_measures(comparison: Comparison, ax: Axes | None = None) -> Axes:
     Parameters
     ----------
     comparison : Comparison
+        From `emofast.evaluation.compare`.
     ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
 
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from emofast.evaluation import compare
+    >>> comparison = compare(["joy", "fear"], predictions={"mine": ["joy", "joy"]})
+    >>> plot_measures(comparison).figure.savefig("measures.png")
     """
     ax = ax or new_figure(height=3.2)[1][0]
     rows = with_baseline(comparison)
@@ -47,7 +55,23 @@ def plot_measures(comparison: Comparison, ax: Axes | None = None) -> Axes:
 def plot_kappa(comparison: Comparison, ax: Axes | None = None) -> Axes:
     """Draw each method's kappa with its standard error: the paper's Figure 3.
 
-    Parameters and result are those of `plot_measures`.
+    Parameters
+    ----------
+    comparison : Comparison
+        From `emofast.evaluation.compare`.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from emofast.evaluation import compare
+    >>> comparison = compare(["joy", "fear"], predictions={"mine": ["joy", "joy"]})
+    >>> [label.get_text() for label in plot_kappa(comparison).get_yticklabels()]
+    ['mine']
     """
     results = comparison.methods
     ax = ax or new_figure(height=0.9 + 0.4 * len(results))[1][0]
@@ -72,10 +96,18 @@ def plot_confusion(evaluation: Evaluation, ax: Axes | None = None) -> Axes:
     evaluation : Evaluation
         Of many classes, the 15 commonest are drawn.
     ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
 
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from emofast.evaluation import evaluate
+    >>> result = evaluate(["joy", "joy", "joy", "fear"], ["joy", "joy", "fear", "fear"])
+    >>> [cell.get_text() for cell in plot_confusion(result).texts]
+    ['1', '0', '1', '2']
     """
     confusion = evaluation.confusion
     counts = np.array(confusion.counts)
@@ -108,13 +140,23 @@ def plot_threshold(
     Parameters
     ----------
     comparison : Comparison
+        From `emofast.evaluation.compare`.
     ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
     method : str, optional
         The name of one of the comparison's models. By default, the first.
 
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from emofast.evaluation import compare
+    >>> texts = ["A happy day", "A scary night", "So happy", "A scary film"]
+    >>> comparison = compare(["joy", "fear", "joy", "joy"], texts)
+    >>> plot_threshold(comparison).get_xlabel()
+    'the least score that an emotion needs'
     """
     curve = threshold_curve(comparison, method)
     ax = ax or new_figure(height=2.8)[1][0]
@@ -136,10 +178,19 @@ def plot_space_3d(comparison: Comparison, ax: Any = None) -> Any:
     comparison : Comparison
         Of many texts, a sample is drawn. The colour is the gold label.
     ax : mpl_toolkits.mplot3d.Axes3D, optional
+        Where to draw. By default, on a new figure.
 
     Returns
     -------
     mpl_toolkits.mplot3d.Axes3D
+
+    Examples
+    --------
+    >>> from emofast.evaluation import compare
+    >>> texts = ["A happy day", "A scary night", "So happy", "A scary film"]
+    >>> comparison = compare(["joy", "fear", "joy", "joy"], texts)
+    >>> plot_space_3d(comparison).get_zlabel()
+    'dominance'
     """
     ax = ax or Figure(figsize=(8.5, 4.6), layout="constrained").add_subplot(projection="3d")
     if ax.name != "3d":
@@ -164,13 +215,25 @@ def plot_space_2d(
     Parameters
     ----------
     comparison : Comparison
+        From `emofast.evaluation.compare`.
     ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
     x, y : {"valence", "arousal", "dominance"}
+        The dimensions to draw across and upwards.
     legend : bool, default=True
+        Whether to name the classes beside the axes.
 
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from emofast.evaluation import compare
+    >>> texts = ["A happy day", "A scary night", "So happy", "A scary film"]
+    >>> comparison = compare(["joy", "fear", "joy", "joy"], texts)
+    >>> plot_space_2d(comparison, y="dominance").get_ylabel()
+    'dominance'
     """
     if not {x, y} <= set(NORM_NAMES):
         raise InputError(f"Got x={x!r} and y={y!r}. Choose from {', '.join(NORM_NAMES)}.")

@@ -24,13 +24,36 @@ DOCUMENTS = "documents"
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What to assume of the input. None leaves it to be found."""
+    r"""What to assume of a file. None leaves it to be found.
 
-    format: str | None = None  # a file extension, or "documents" for one row per file
-    encoding: str | None = None  # With ":replace" after it, bytes that do not fit become U+FFFD.
-    separator: str | None = None  # one character, or "tab"
+    Parameters
+    ----------
+    format : str, optional
+        A file extension, or ``"documents"`` for one row per file.
+    encoding : str, optional
+        With ``":replace"`` after it, bytes that do not fit become U+FFFD.
+    separator : str, optional
+        One character, or ``"tab"``.
+    sheet : str, optional
+        The sheet of a workbook.
+    header : bool, default=True
+        Without one, the columns are ``column_1``, ``column_2`` and so on.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from emofast.agreement import ReadOptions, read_ratings
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = (path := pathlib.Path(folder, "votes.dat")).write_text("ann;bob\njoy;fear")
+    ...     read_ratings(path, options=ReadOptions(format="csv", separator=";")).raters
+    ['ann', 'bob']
+    """
+
+    format: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
     sheet: str | None = None
-    header: bool = True  # Without one, the columns are column_1, column_2 and so on.
+    header: bool = True
 
 
 @dataclass(frozen=True)

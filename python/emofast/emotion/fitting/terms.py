@@ -14,8 +14,8 @@ from emofast._kernels.rows import SparseRows
 from emofast.decomposition.lanczos import leading_eigenpairs
 from emofast.decomposition.lanczos_svd import gram_of
 from emofast.decomposition.row_blocks import Block, RowBlocks
-from emofast.emotion.decision import pool
 from emofast.emotion.fitting.shards import Column, Shards, blocks_of
+from emofast.emotion.heads.pooling import pool
 from emofast.emotion.heads.word_table import WordTable
 from emofast.emotion.reading.reader import NO_WORD, Reading
 from emofast.text.counts import count_terms, stack

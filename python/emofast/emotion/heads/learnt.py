@@ -10,8 +10,8 @@ from emofast._kernels import kernels
 from emofast._kernels.arrays import Array, Floats
 from emofast._kernels.layout import aligned_zeros
 from emofast.emotion.categories import NEUTRAL
-from emofast.emotion.decision import pool
 from emofast.emotion.heads.evidence import find_evidence
+from emofast.emotion.heads.pooling import pool
 from emofast.emotion.heads.rows import (
     KNOWN,
     LENGTH,

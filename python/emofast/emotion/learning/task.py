@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from emofast._kernels.arrays import Array, Floats
 from emofast.emotion.categories import NEUTRAL
-from emofast.emotion.decision import pool
 from emofast.emotion.heads.learnt import N_NORMS, Learnt, describe_feelings, unit
+from emofast.emotion.heads.pooling import pool
 from emofast.emotion.heads.rows import ENGLISH, KNOWN, LEAST_ENGLISH, class_scores
 from emofast.emotion.learning.classes import NO_LABEL, Classes
 from emofast.emotion.learning.selection import Examples, Solution

@@ -1,0 +1,35 @@
+from . import accel as accel
+from . import agreement as agreement
+from . import batch as batch
+from . import cli as cli
+from . import datasets as datasets
+from . import decomposition as decomposition
+from . import emotion as emotion
+from . import errors as errors
+from . import evaluation as evaluation
+from . import findings as findings
+from . import reports as reports
+from . import tables as tables
+from . import text as text
+from ._kernels import backend as backend
+from .decomposition.nmf import NMF as NMF
+from .decomposition.plsa import PLSA as PLSA
+from .decomposition.svd import TruncatedSVD as TruncatedSVD
+from .emotion.classifier import EmotionClassifier as EmotionClassifier
+from .emotion.classifier import load as load
+from .emotion.corrections import correct as correct
+from .emotion.frame_scoring import score_batches as score_batches
+from .emotion.frame_scoring import score_frame as score_frame
+from .emotion.model import Model as Model
+from .emotion.scoring import score as score
+from .emotion.supervised import SupervisedClassifier as SupervisedClassifier
+from .errors import InputError as InputError
+from .findings.summarizing import summarize as summarize
+from .findings.topic_model import Topics as Topics
+from .findings.topic_model import topics as topics
+from .text.vectorizers import CountVectorizer as CountVectorizer
+from .text.vectorizers import TfidfVectorizer as TfidfVectorizer
+from .text.weighting import LogEntropyTransformer as LogEntropyTransformer
+from .text.weighting import TfidfTransformer as TfidfTransformer
+
+__version__: str
