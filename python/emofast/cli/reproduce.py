@@ -1,7 +1,6 @@
 """``emofast reproduce``."""
 
 import json
-import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -35,16 +34,14 @@ def reproduce(
 
     if markdown and as_json:
         raise InputError("--markdown and --json both set the output's format. Give one of them.")
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*not the paper's")  # the study's notes say so
-        study = evaluation.reproduce(
-            folder,
-            lexicon=lexicon,
-            norms=norms,
-            stop_words=stop_words,
-            random_state=random_state,
-            n_jobs=jobs,
-        )
+    study = evaluation.reproduce(
+        folder,
+        lexicon=lexicon,
+        norms=norms,
+        stop_words=stop_words,
+        random_state=random_state,
+        n_jobs=jobs,
+    )
     study.notes[:] = map(with_flags, study.notes)
     if as_json:
         print(json.dumps(study.to_dict(), indent=2))

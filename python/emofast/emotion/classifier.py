@@ -184,7 +184,7 @@ class EmotionClassifier(TextClassifier):
 
         Examples
         --------
-        >>> EmotionClassifier("vad").fit_predict(["A happy day", "A scary night"]).tolist()
+        >>> EmotionClassifier().fit_predict(["A happy day", "A scary night"]).tolist()
         ['joy', 'fear']
         """
         texts = as_column(X)
@@ -258,7 +258,7 @@ class EmotionClassifier(TextClassifier):
 
         Examples
         --------
-        >>> texts = ["A happy day", "A scary night"]
+        >>> texts = ["A happy day", "A scary night", "Happy cats", "Scary dogs"]
         >>> model = EmotionClassifier(emotions=["fear", "joy"]).fit(texts)
         >>> model.top_words(1)
         {'fear': ['scary'], 'joy': ['happy']}

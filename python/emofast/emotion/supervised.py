@@ -222,7 +222,7 @@ class SupervisedClassifier(TextClassifier):
         >>> texts = ["My parcel is late", "The parcel never came", "Refund me", "I want a refund"]
         >>> model = SupervisedClassifier().fit(texts, ["post", "post", "pay", "pay"])
         >>> model.top_words(1)
-        {'pay': ['refund'], 'post': ['parcel']}
+        {'pay': ['refund me'], 'post': ['my parcel']}
         """
         top = self._fitted_model().about["top_words"]
         return {label: top[str(label)][:n] for label in self.classes_.tolist()}

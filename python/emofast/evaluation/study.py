@@ -1,5 +1,6 @@
 """The study of Kim, Valitutti and Calvo (2010), run again beside its published figures."""
 
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -197,7 +198,9 @@ def reproduce(
             notes.append(f"The recipe ran on the built-in {name}, not the paper's. Give `{name}=`.")
     if (used := resources["norms"]) and "anew" not in used.name.lower():
         notes.append(f"DIM ran on the norms in {used.name}. The paper used ANEW.")
-    reruns = {corpus.name: _rerun(corpus, resources, random_state, n_jobs) for corpus in corpora}
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*not the paper's")  # the notes say so
+        reruns = {each.name: _rerun(each, resources, random_state, n_jobs) for each in corpora}
     return Study(reruns, resources, notes)
 
 

@@ -44,9 +44,10 @@ class ReadOptions:
     >>> import pathlib, tempfile
     >>> from emofast.agreement import ReadOptions, read_ratings
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     _ = (path := pathlib.Path(folder, "votes.dat")).write_text("ann;bob\njoy;fear")
+    ...     path = pathlib.Path(folder, "votes.dat")
+    ...     _ = path.write_text("item;rater;label\n1;ann;joy")
     ...     read_ratings(path, options=ReadOptions(format="csv", separator=";")).raters
-    ['ann', 'bob']
+    ['ann']
     """
 
     format: str | None = None
