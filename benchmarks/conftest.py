@@ -123,7 +123,7 @@ def race(benchmark, record):
         own = {"work": work, "seconds": seconds, "flops": flops, "traffic": traffic}
         for name, (peer_seconds, _) in timed.items():
             wanted = target.get(name) if isinstance(target, dict) else target
-            record(**own, peer=name, peer_seconds=peer_seconds, target=wanted)
+            record(**own, peer=name, speedup=peer_seconds / seconds, target=wanted)
         return result, {name: peer_result for name, (_, peer_result) in timed.items()}
 
     return run

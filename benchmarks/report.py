@@ -1,51 +1,20 @@
-"""Run the benchmarks and write the tables and chart of docs/performance.md.
+"""Run benchmarks, record them, and rewrite docs/performance.md and docs/measurements.md.
 
-    python benchmarks/report.py                  # everything
-    python benchmarks/report.py FILE [-k WORDS]  # some of it; other rows keep their last figures
-    python benchmarks/report.py variants
+    python benchmarks/report.py headline     # the rows of performance.md
+    python benchmarks/report.py -k WORDS     # any other selection, in pytest's arguments
+    python benchmarks/report.py benchmarks   # everything
+    python benchmarks/report.py              # measure nothing; only rewrite the pages
 
-The variants are the kernels' races on all threads and on one, with AVX2 only and on Numba. They run
-without their peers, and the last two are set against the peers' times from the main run.
+Rows that are not measured keep their last figures. A run with EMOFAST_BACKEND, EMOFAST_MAX_ISA or
+EMOFAST_NUM_THREADS set gets rows of its own.
 """
 
-import atexit
-import json
-import os
-import platform
-import re
-import subprocess
 import sys
-import tempfile
-from importlib.metadata import version
-from pathlib import Path
 
-import matplotlib.pyplot as plt
+from headline import HEADLINE
+from matplotlib.figure import Figure
+from measuring import measure, read_record, update_record
 from pages import DOCS, fill, table
-
-HERE = Path(__file__).parent
-RECORDS = HERE.parent / ".benchmarks" / "records.json"
-KERNELS = [str(HERE / f"test_{name}.py") for name in ("scoring", "decomposition", "text", "paths")]
-OTHERS = sorted({str(path) for path in HERE.glob("test_*.py")} - {*KERNELS})
-EVERYTHING = [*KERNELS, *OTHERS, "-k", "not bytes_sent"]  # the traffic is in docs/clusters.md
-VARIANTS = {
-    "all threads": {},
-    "one thread": {"EMOFAST_NUM_THREADS": "1"},
-    "AVX2": {"EMOFAST_MAX_ISA": "avx2"},
-    "Numba": {"EMOFAST_BACKEND": "numba"},
-}
-CHARTED = re.compile(r"^score, (Arrow|list).*\[emoji]|^(?!score).*\[short]")
-
-
-def run(arguments, settings):
-    """What the tests recorded. A CPU type forced on OpenBLAS would slow the peers."""
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")} | settings
-    with tempfile.TemporaryDirectory() as folder:
-        log = Path(folder) / "log.jsonl"
-        command = [sys.executable, "-m", "pytest", "-q", "--benchmark-quiet", f"--record={log}"]
-        log.touch()
-        if subprocess.run([*command, *arguments], env=environment, check=False).returncode:
-            atexit.register(print, "A check failed; see above before you trust these figures.")
-        return [json.loads(line) for line in log.read_text().splitlines()]
 
 
 def duration(seconds):
@@ -54,87 +23,91 @@ def duration(seconds):
 
 
 def times(ratio):
-    return f"{ratio:.0f}x" if ratio >= 20 else f"{ratio:.1f}x" if ratio >= 1 else f"{ratio:.2f}x"
+    return f"{ratio:.0f}x" if ratio >= 10 else f"{ratio:.1f}x" if ratio >= 1 else f"{ratio:.2f}x"
 
 
-def race_row(race, variants, limits):
-    ratio = race["peer_seconds"] / race["seconds"]
-    shares = {"arithmetic": race["flops"] / limits[0], "memory": race["traffic"] / limits[1]}
-    limit = max(shares, key=shares.get)
-    every, one, *others = (variants.get(name, {}).get(race["work"]) for name in VARIANTS)
-    return [
-        race["work"],
-        duration(race["seconds"]),
-        race["peer"],
-        f"**{times(ratio)}**",
-        f"{race['target']:g}x{'' if ratio >= race['target'] else ', missed'}"
-        if race["target"]
-        else "",
-        *(times(race["peer_seconds"] / seconds) if seconds else "" for seconds in others),
-        times(one / every) if one and every else "",
-        f"{shares[limit] / race['seconds']:.0%} of {limit}" if shares[limit] else "",
-    ]
+def race_cells(race):
+    return [duration(race["seconds"]), race["peer"], f"**{times(race['speedup'])}**"]
+
+
+def headline_races(rows):
+    """The recorded row of each line of the headline. Its peer's name tells a test's rows apart."""
+    recorded = {(row["test"], row["peer"]): row for row in rows if not row["settings"]}
+    if missing := [task for task, key in HEADLINE.items() if key not in recorded]:
+        print("Not measured yet:", *missing, sep="\n  ", file=sys.stderr)
+    return {task: recorded[key] for task, key in HEADLINE.items() if key in recorded}
+
+
+def headline_table(races):
+    machines = list(dict.fromkeys(race["machine"] for race in races.values()))
+    marks = {name: "†" * number for number, name in enumerate(machines)}
+    rows = [[task + marks[race["machine"]], *race_cells(race)] for task, race in races.items()]
+    header = ["task", "emofast", "compared with", "speed-up"]
+    notes = (f"{mark}Measured with {name}." for name, mark in marks.items())
+    return "\n\n".join([table(header, rows), *notes])
 
 
 def draw(races):
-    names = [f"{race['work'].split(' [')[0]}, against {race['peer']}" for race in races]
-    ratios = [race["peer_seconds"] / race["seconds"] for race in races]
-    figure, axis = plt.subplots(figsize=(9, 0.32 * len(races) + 0.9), layout="constrained")
-    axis.bar_label(axis.barh(names, ratios, color="#2a6f97"), map(times, ratios), padding=3)
-    axis.set(xscale="log", xlim=(1, 2 * max(ratios)), xlabel="times faster (log scale)")
-    axis.xaxis.set_major_formatter("{x:g}")
-    axis.invert_yaxis()
-    axis.spines[["top", "right"]].set_visible(False)
+    names = [f"{task.replace('`', '')}, against {race['peer']}" for task, race in races.items()]
+    ratios = [race["speedup"] for race in races.values()]
+    figure = Figure(figsize=(9, 0.32 * len(races) + 0.9), layout="constrained")
+    axes = figure.subplots()
+    bars = axes.barh(names, [ratio - 1 for ratio in ratios], left=1, color="#2a6f97")
+    axes.bar_label(bars, map(times, ratios), padding=3)
+    axes.set(xscale="log", xlim=(min(1, min(ratios) / 2), 2 * max(ratios)))
+    axes.set_xlabel("times as fast (log scale)")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.invert_yaxis()
+    axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(DOCS / "performance.png", dpi=110)
 
 
-def hardware(limits):
-    info = Path("/proc/cpuinfo")
-    named = info.exists() and re.search(r"model name\s*: (.*)", info.read_text())
-    peers = ", ".join(f"{p} {version(p)}" for p in ("scikit-learn", "scipy", "pyarrow", "polars"))
-    return (
-        f"{named[1] if named else platform.processor()}, {os.cpu_count()} cores: "
-        f"{limits[0] / 1e9:.0f} GFLOP/s in a float32 matrix product, and {limits[1] / 1e9:.0f} "
-        f"GB/s read and written in a copy. Python {platform.python_version()}, {peers}."
-    )
+def appendix_section(machine, settings, rows):
+    races = [
+        [
+            row["work"],
+            *race_cells(row),
+            row["target"] and f"{float(row['target']):g}x",
+            row["limit"],
+        ]
+        for row in rows
+        if row["peer"]
+    ]
+    figures = [
+        [row["work"], f"{round(row['value'] or 0, 3):,g} {row['unit']}", row["target"]]
+        for row in rows
+        if not row["peer"]
+    ]
+    title, libraries = machine.split("; ")
+    yield f"## {title}"
+    yield f"With `{settings}`. {libraries}." if settings else f"{libraries}."
+    if races:
+        header = ["work", "emofast", "compared with", "speed-up", "aim", "limit"]
+        yield table(header, races)
+    if figures:
+        yield table(["measure", "value", "aim"], figures)
 
 
-def write(records, variants):
-    figures = [record for record in records if "value" in record]
-    races = [record for record in records if record.get("peer")]
-    limits = [
-        1e9 * f["value"] for unit in ("GFLOP/s", "GB/s") for f in figures if f["unit"] == unit
-    ]
-    header = ["work", "emofast", "peer", "faster by", "target", "AVX2", "Numba", "threads", "limit"]
-    rows = [
-        [f["work"], f"{f['value']:,.{0 if f['value'] >= 100 else 2}f} {f['unit']}", f["target"]]
-        for f in figures
-        if f["unit"] not in ("GFLOP/s", "GB/s")
-    ]
-    fill(
-        "performance.md",
-        hardware=hardware(limits),
-        races=table(header, [race_row(race, variants, limits) for race in races]),
-        figures=table(["measure", "value", "target"], rows),
-    )
-    draw([race for race in races if CHARTED.search(race["work"])])
+def appendix(rows):
+    """A section per machine, release and settings; the headline's comes first."""
+    sections = {(race["machine"], ""): [] for race in headline_races(rows).values()}
+    for row in rows:
+        sections.setdefault((row["machine"], row["settings"]), []).append(row)
+    parts = (part for key, own in sections.items() for part in appendix_section(*key, own))
+    return "\n\n".join(parts)
 
 
 def main(arguments):
-    RECORDS.parent.mkdir(exist_ok=True)
-    kept = json.loads(RECORDS.read_text()) if RECORDS.exists() else {"main": {}, "variants": {}}
-    if arguments != ["variants"]:
-        records = run(arguments or EVERYTHING, {})
-        kept["main"] |= {f"{record['work']}/{record.get('peer')}": record for record in records}
-    if arguments in ([], ["variants"]):
-        left_out = "float64", "long", "fitted", "fitting", "loading"
-        alone = [*KERNELS, "--no-peers", "-k", f"not ({' or '.join(left_out)})"]
-        for name, settings in VARIANTS.items():
-            kept["variants"][name] = {
-                race["work"]: race["seconds"] for race in run(alone, settings)
-            }
-    RECORDS.write_text(json.dumps(kept))
-    write(list(kept["main"].values()), kept["variants"])
+    if arguments == ["headline"]:
+        arguments = list(dict.fromkeys(test for test, _ in HEADLINE.values()))
+    measured, status = measure(arguments) if arguments else ([], 0)
+    update_record(measured)
+    rows = read_record()
+    fill("measurements.md", measurements=appendix(rows))
+    fill("performance.md", headline=headline_table(races := headline_races(rows)))
+    draw(races)
+    if status:
+        sys.exit("pytest failed, as shown above. The tests that failed keep their earlier rows.")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Scoring beside VADER, a polars expression, and pipelines of scikit-learn parts.
 
 The peers are other models, so their results cannot equal ours. Each timed result is checked against
-texts scored one at a time, and the built-in model's also against the sign of a peer's score.
+texts scored one at a time, and the built-in model's also against the sign of each peer's score.
 """
 
 import numpy as np
@@ -20,7 +20,7 @@ VADER = SentimentIntensityAnalyzer()
 CORPORA = {"emoji": "comments", "posts": "posts", "short": "paragraphs", "long": "articles"}
 NEGATIVE = ["anger", "disgust", "fear", "sadness"]
 CHECKED_TEXTS = 200
-LEAST_AGREEMENT = 0.7  # chance is 0.5
+LEAST_AGREEMENT = 0.6  # chance is 0.5, and the posts' random emoji often contradict their words
 
 
 def vader(texts):
@@ -59,7 +59,8 @@ def test_arrow_array(race, request, shape):
     work = f"score, Arrow array [{shape}]"
     ours, theirs = race(work, lambda: emofast.score(array), peers, {"VADER": 100, "polars": 5}, 7)
     assert_as_alone(ours, texts)
-    assert_signs_agree(ours, theirs.get("VADER", theirs["polars"]))  # polars reads no emoji
+    for polarities in theirs.values():
+        assert_signs_agree(ours, polarities)
 
 
 def test_list(race, comments):
