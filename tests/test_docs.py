@@ -34,7 +34,7 @@ def blocks(page, language):
 def test_a_pages_examples_run(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-    commands = re.findall(r"^\$ (.*)", "".join(blocks(page, "console")), re.M)
+    commands = re.findall(r"^\$ ((?:.*\\\n)*.*)", "".join(blocks(page, "console")), re.M)
     (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
     for command in ["bash", "-ec", "\n".join(commands)], [sys.executable, "page.py"]:
         done = subprocess.run(
