@@ -17,7 +17,7 @@ install(TARGETS _core DESTINATION emofast/_kernels)
 function(add_kernels isa)
   add_library(${isa} OBJECT
     cpp/counts.cpp cpp/decision.cpp cpp/evidence.cpp cpp/grammar.cpp cpp/lanczos.cpp
-    cpp/log_entropy.cpp cpp/nmf.cpp cpp/plsa.cpp cpp/sentences.cpp cpp/sparse.cpp
+    cpp/lda.cpp cpp/log_entropy.cpp cpp/nmf.cpp cpp/plsa.cpp cpp/sentences.cpp cpp/sparse.cpp
     cpp/table.cpp cpp/text.cpp)
   target_compile_definitions(${isa} PRIVATE EMOFAST_ISA=${isa})
   target_compile_options(${isa} PRIVATE

@@ -95,6 +95,20 @@ template <Isa, class T>
 double sum_fit(Csr<T> x, Matrix<const T> own, Matrix<const T> other, bool logarithm,
                double least_dot, Index begin, Index end);
 
+// lda.cpp
+template <Isa, class T>
+void weigh_terms(Matrix<const T> topics, double scale, double offset, Span<const T> totals,
+                 Span<const Id> terms, Matrix<T> out);
+template <Isa, class T>
+void infer_mixtures(Csr<T> x, Matrix<const T> term_weights, double prior, Index max_iter,
+                    double tolerance, Matrix<T> mixtures, Matrix<T> mixture_weights, Span<T> ratios,
+                    Index begin, Index end);
+template <Isa, class T>
+void add_topic_counts(Csr<T> ratios, Matrix<const T> mixture_weights, Matrix<const T> term_weights,
+                      double step, Matrix<T> topics, Span<double> totals, Index begin, Index end);
+template <Isa>
+double sum_dirichlet(Span<const double> parameters, double prior);
+
 // lanczos.cpp
 template <Isa, class T>
 void multiply(Csr<T> x, Matrix<const T> dense, Matrix<T> out, Index begin, Index end);

@@ -44,6 +44,9 @@ void bind_for_type(auto bind) {
   bind("update_cd", update_cd<isa, T>);
   bind("update_kl", update_kl<isa, T>);
   bind("sum_fit", sum_fit<isa, T>);
+  bind("weigh_terms", weigh_terms<isa, T>);
+  bind("infer_mixtures", infer_mixtures<isa, T>);
+  bind("add_topic_counts", add_topic_counts<isa, T>);
   bind("multiply", multiply<isa, T>);
   bind("project", project<isa, T>);
   bind("combine", combine<isa, T>);
@@ -72,6 +75,7 @@ void bind_kernels(pybind11::module_& module, const char* name) {
   bind("find_evidence", find_evidence<isa>);
   bind("inspect_rows", inspect_rows<isa>);
   bind("count_columns", count_columns<isa>);
+  bind("sum_dirichlet", sum_dirichlet<isa>);
   bind_for_type<isa, float>(bind_with_team);
   bind_for_type<isa, double>(bind_with_team);
   bind("sum_entropy", sum_entropy<isa, Index>);

@@ -1,5 +1,6 @@
 // The half-step that PLSA and NMF with the Kullback-Leibler loss share, and the fit of a model to
 // the stored entries.
+#include "special.hpp"
 #include "tiles.hpp"
 
 namespace emofast {
@@ -32,19 +33,6 @@ EMOFAST_INLINE T dot(const T* a, const T* b, Index vectors) {
   for (Index i = 1; i < vectors; ++i)
     sum += load<V>(a + i * kLanes<V>) * load<V>(b + i * kLanes<V>);
   return sum_lanes(sum);
-}
-
-// The natural logarithm of positive normal numbers: with v = 2^e m and m near 1,
-// ln v = e ln 2 + 2 atanh((m - 1) / (m + 1)).
-EMOFAST_INLINE Vector<double> logarithms(Vector<double> v) {
-  using Bits = Vector<std::int64_t>;
-  constexpr std::int64_t kRootOfHalf = 0x3FE6A09E667F3BCD;
-  const Bits exponent = (Bits(v) - kRootOfHalf) >> 52;
-  const auto m = Vector<double>(Bits(v) - exponent * (std::int64_t{1} << 52));
-  const auto s = (m - 1) / (m + 1);
-  Vector<double> series = {};
-  EMOFAST_UNROLL for (int odd = 19; odd > 0; odd -= 2) series = series * (s * s) + 2.0 / odd;
-  return __builtin_convertvector(exponent, Vector<double>) * 0.6931471805599453 + s * series;
 }
 
 }  // namespace

@@ -7,7 +7,7 @@ import sys
 import joblib
 import numpy as np
 import pytest
-from sklearn.decomposition import NMF, PCA, LatentDirichletAllocation, MiniBatchNMF, TruncatedSVD
+from sklearn.decomposition import NMF, PCA, MiniBatchNMF, TruncatedSVD
 from sklearn.feature_extraction.text import (
     CountVectorizer,
     HashingVectorizer,
@@ -96,7 +96,7 @@ def test_a_fit_survives_being_unpatched_midway(options):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@pytest.mark.parametrize("cls", [LatentDirichletAllocation, MiniBatchNMF, PCA])
+@pytest.mark.parametrize("cls", [MiniBatchNMF, PCA])
 def test_estimators_without_kernels_are_named_and_unchanged(caplog, cls):
     caplog.set_level(logging.INFO, "emofast.accel")
     hashing = HashingVectorizer(n_features=16, alternate_sign=False)

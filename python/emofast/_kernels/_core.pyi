@@ -197,6 +197,43 @@ def sum_fit(
 ) -> float:
     """The sum over stored entries of x * (own other'), or of x * ln(own other')."""
 
+def weigh_terms(
+    topics: Array, scale: float, offset: float, totals: Array, terms: Ids, out: Array
+) -> None:
+    """out = exp(psi(topics * scale + offset) - psi(totals)), in the rows that `terms` lists."""
+
+def infer_mixtures(
+    x: Csr,
+    term_weights: Array,
+    prior: float,
+    max_iter: int,
+    tolerance: float,
+    mixtures: Array,
+    mixture_weights: Array,
+    ratios: Array,
+    begin: int,
+    end: int,
+) -> None:
+    """LDA's E-step: iterate each row of `mixtures` until its mean change is below `tolerance`.
+
+    Unless they are empty, write its weights, and x / (mixture_weights term_weights') to `ratios`.
+    """
+
+def add_topic_counts(
+    ratios: Csr,
+    mixture_weights: Array,
+    term_weights: Array,
+    step: float,
+    topics: Array,
+    totals: Array,
+    begin: int,
+    end: int,
+) -> None:
+    """topics += step * term_weights * (ratios' mixture_weights); add its column sums to totals."""
+
+def sum_dirichlet(parameters: Array, prior: float) -> float:
+    """The sum of (prior - x) psi(x) + ln Gamma(x) over the parameters."""
+
 def multiply(x: Csr, dense: Array, out: Array, begin: int, end: int) -> None:
     """out = x dense"""
 

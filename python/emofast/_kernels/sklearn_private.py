@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 import sklearn
-from sklearn.decomposition import NMF, TruncatedSVD
+from sklearn.decomposition import NMF, LatentDirichletAllocation, TruncatedSVD
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
 from emofast._kernels.arrays import Array
@@ -25,6 +25,15 @@ HOOKS: dict[type, tuple[str, ...]] = {
 # Private methods that the kernels pass over, and so must find not overridden.
 NMF_START = ("_check_w_h",)
 NGRAM_ANALYSIS = ("_word_ngrams",)
+LDA_STEPS = (
+    "_approx_bound",
+    "_check_non_neg_array",
+    "_e_step",
+    "_em_step",
+    "_init_latent_vars",
+    "_perplexity_precomp_distr",
+    "_unnormalized_transform",
+)
 # Where `clone` looks for the choice of `set_output`.
 OUTPUT_CONFIG = "_sklearn_output_config"
 # Where a TfidfVectorizer keeps its TfidfTransformer.
@@ -33,6 +42,7 @@ INNER_TRANSFORMER = "_tfidf"
 _METHODS_NEEDED: dict[type, tuple[str, ...]] = {
     NMF: (*HOOKS[NMF], *NMF_START, "_check_params", "_compute_regularization"),
     CountVectorizer: (*HOOKS[CountVectorizer], *NGRAM_ANALYSIS),
+    LatentDirichletAllocation: LDA_STEPS,
     TfidfTransformer: (),
     TruncatedSVD: (),
 }

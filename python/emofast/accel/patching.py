@@ -14,6 +14,7 @@ from sklearn.feature_extraction import text
 
 from emofast._kernels.sklearn_private import HOOKS, version_obstacle
 from emofast.accel.reporting import reporting_methods, text_and_decomposition_estimators
+from emofast.decomposition.lda import LatentDirichletAllocation
 from emofast.decomposition.nmf import NMF
 from emofast.decomposition.svd import TruncatedSVD
 from emofast.text.vectorizers import CountVectorizer
@@ -40,6 +41,10 @@ class _PatchingLoky:
 
 # TfidfVectorizer needs nothing of its own: it is a CountVectorizer that holds a TfidfTransformer.
 _ACCELERATED: dict[type, tuple[type, tuple[str, ...]]] = {
+    decomposition.LatentDirichletAllocation: (
+        LatentDirichletAllocation,
+        ("fit", "partial_fit", "transform", "score", "perplexity"),
+    ),
     decomposition.NMF: (NMF, ("fit_transform", "transform")),
     decomposition.TruncatedSVD: (TruncatedSVD, ("fit_transform", "transform")),
     text.TfidfTransformer: (TfidfTransformer, ("fit", "transform")),

@@ -5,6 +5,7 @@ from emofast._kernels.jit.decision import label_texts, pool_sentences
 from emofast._kernels.jit.evidence import find_evidence
 from emofast._kernels.jit.grammar import weigh_words
 from emofast._kernels.jit.lanczos import combine, multiply, project
+from emofast._kernels.jit.lda import add_topic_counts, infer_mixtures, sum_dirichlet, weigh_terms
 from emofast._kernels.jit.log_entropy import sum_entropy, weigh_rows
 from emofast._kernels.jit.nmf import update_cd, update_mu
 from emofast._kernels.jit.plsa import sum_fit, update_kl
@@ -18,6 +19,7 @@ INSTRUCTION_SET = "jit"
 
 __all__ = [
     "INSTRUCTION_SET",
+    "add_topic_counts",
     "combine",
     "count_columns",
     "count_terms",
@@ -25,6 +27,7 @@ __all__ = [
     "find_sentences",
     "find_words",
     "index_words",
+    "infer_mixtures",
     "inspect_rows",
     "label_texts",
     "multiply",
@@ -34,6 +37,7 @@ __all__ = [
     "project",
     "scatter_rows",
     "soften_sums",
+    "sum_dirichlet",
     "sum_entropy",
     "sum_fit",
     "sum_words",
@@ -42,5 +46,6 @@ __all__ = [
     "update_kl",
     "update_mu",
     "weigh_rows",
+    "weigh_terms",
     "weigh_words",
 ]

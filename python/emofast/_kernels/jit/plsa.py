@@ -1,12 +1,11 @@
 """The half-step that PLSA and NMF with the Kullback-Leibler loss share, and the fit of a model."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from emofast._kernels.arrays import Array, Csr
-from emofast._kernels.jit.compiling import inline, inner, kernel
+from emofast._kernels.jit.compiling import inline, kernel
 from emofast._kernels.jit.memory import Pointer, pointer, release, scratch
 from emofast._kernels.jit.simd import (
     Vector,
@@ -19,6 +18,7 @@ from emofast._kernels.jit.simd import (
     where,
     zeros,
 )
+from emofast._kernels.jit.special import take_logarithms
 from emofast._kernels.jit.tiles import (
     FOR_ZERO,
     LINE,
@@ -33,9 +33,6 @@ from emofast._kernels.jit.tiles import (
 from emofast._kernels.layout import TILE_ROWS
 
 _BATCH = 256
-_LN_2 = math.log(2)
-_ROOT_OF_HALF = 0x3FE6A09E667F3BCD
-_ATANH_SERIES = tuple(2 / odd for odd in range(19, 0, -2))
 
 
 @inline
@@ -126,22 +123,6 @@ def update_kl(
     restore_denormals(saved)
 
 
-@inner
-def _take_logarithms(values: Pointer, n: int) -> None:
-    """Of positive normal numbers, in a loop that vectorises. With v = 2^e m and m near 1,
-
-    ln v = e ln 2 + 2 atanh((m - 1) / (m + 1)).
-    """
-    for i in range(n):
-        bits = np.float64(values[i]).view(np.int64)
-        exponent = (bits - _ROOT_OF_HALF) >> 52
-        m = np.int64(bits - (exponent << 52)).view(np.float64)
-        s, series = (m - 1) / (m + 1), 0.0
-        for coefficient in _ATANH_SERIES:
-            series = series * (s * s) + coefficient
-        values[i] = np.int32(exponent) * _LN_2 + s * series
-
-
 @inline
 def _fit_batch(
     zero: Vector,
@@ -183,7 +164,7 @@ def sum_fit(
         for i in range(n):
             dots[i] = dots[i] if dots[i] > least_dot else least_dot
         if logarithm:
-            _take_logarithms(dots, n)
+            take_logarithms(dots, n)
         for i in range(n):
             totals[i] += rows.data[first + i] * dots[i]
     restore_denormals(saved)

@@ -1,0 +1,238 @@
+// Variational Bayes for latent Dirichlet allocation, after Hoffman, Blei and Bach (2010).
+//
+// A document's mixture and a topic's terms each have a Dirichlet posterior. The weight of one of
+// its parameters x is exp(psi(x) - psi(total)), which stands where PLSA has a probability.
+#include "special.hpp"
+#include "tiles.hpp"
+
+namespace emofast {
+namespace {
+
+// `inverse` and `rest` are those of the total's Digamma. No logarithm has to be taken.
+template <class V>
+EMOFAST_INLINE V weights_of(V parameters, V inverse, V rest) {
+  const Digamma<V> psi(parameters);
+  return psi.raised * inverse * exponentials(psi.rest - rest);
+}
+
+// Lane i of the result is the sum of the lanes of rows[i]. The rows are overwritten.
+template <class V, int half = kLanes<V> / 2>
+EMOFAST_INLINE V sum_each(V* rows) {
+  [&]<int... i>(std::integer_sequence<int, i...>) {
+    constexpr int n = kLanes<V>;
+    EMOFAST_UNROLL for (int r = 0; r < half; ++r) {
+      const V a = rows[r], b = rows[r + half];
+      rows[r] = __builtin_shufflevector(a, b, (i & half ? n + i : i)...) +
+                __builtin_shufflevector(a, b, (i & half ? n + i - half : i + half)...);
+    }
+  }(std::make_integer_sequence<int, kLanes<V>>{});
+  if constexpr (half > 1) return sum_each<V, half / 2>(rows);
+  return rows[0];
+}
+
+// One document, with a copy of its terms' weights in which a lane is a term. The copy is read at
+// every iteration, so it is cut into panels that are used twice while they are in the cache.
+template <class T>
+class Document {
+  using V = Vector<T>;
+  static constexpr int kPanel = 8;  // vectors of terms: enough sums to hide an addition's delay
+
+ public:
+  Document(Index n_topics, Index most_entries)
+      : depth_(n_topics + n_topics % 2),
+        counts_(most_entries + kLanes<V>),
+        ratios_(counts_.size()),
+        panels_(counts_.size() * depth_),
+        sums_(depth_ + kLanes<V>) {}
+
+  void read(const Csr<T>& x, Index row, Matrix<const T> term_weights) {
+    const Index first = x.indptr[row], size = x.indptr[row + 1] - first;
+    length_ = (size + kLanes<V> - 1) / kLanes<V> * kLanes<V>;
+    const Id* later = later_columns(x, first + size) + first;
+    for (Index j = 0; j < size; ++j) {
+      const Index start = j - j % (kPanel * kLanes<V>);
+      const Index stride = smaller<Index>(kPanel * kLanes<V>, length_ - start);
+      prefetch_row(term_weights[later[j]], depth_);
+      const T* from = term_weights[x.indices[first + j]];
+      T* to = panels_ + start * depth_ + (j - start);
+      for (Index t = 0; t < depth_; ++t) to[t * stride] = from[t];
+      counts_[j] = x.data[first + j];
+    }
+    for (Index j = size; j < length_; ++j) counts_[j] = 0;
+  }
+
+  // ratio[j] = count[j] / (weights . term[j] + epsilon);   out = sum_j(ratio[j] * term[j])
+  EMOFAST_INLINE void share(const T* weights, T* out) {
+    constexpr T kEpsilon = sizeof(T) == 4 ? __FLT_EPSILON__ : __DBL_EPSILON__;
+    const Index depth = depth_;
+    V* const sums = sums_;
+    for_panels<V, kPanel>(0, length_, [&]<int n>(Index start) {
+      const V* panel = reinterpret_cast<const V*>(panels_ + start * depth);
+      V even[n] = {}, odd[n] = {}, ratios[n];
+      for (Index t = 0; t < depth; t += 2) {
+        EMOFAST_UNROLL for (int i = 0; i < n; ++i) {
+          even[i] += weights[t] * panel[t * n + i];
+          (2 * n <= kPanel ? odd : even)[i] += weights[t + 1] * panel[(t + 1) * n + i];
+        }
+      }
+      EMOFAST_UNROLL for (int i = 0; i < n; ++i) {
+        ratios[i] = load<V>(counts_ + start + i * kLanes<V>) / (even[i] + (odd[i] + kEpsilon));
+        store(ratios_ + start + i * kLanes<V>, ratios[i]);
+      }
+      for (Index t = 0; t < depth; t += 2) {
+        V first = sums[t], second = sums[t + 1];
+        EMOFAST_UNROLL for (int i = 0; i < n; ++i) {
+          first += ratios[i] * panel[t * n + i];
+          second += ratios[i] * panel[(t + 1) * n + i];
+        }
+        sums[t] = first, sums[t + 1] = second;
+      }
+    });
+    for (Index t = 0; t < depth; t += kLanes<V>) {
+      V rows[kLanes<V>];
+      EMOFAST_UNROLL for (int i = 0; i < kLanes<V>; ++i) rows[i] = sums[t + i], sums[t + i] = V{};
+      store(out + t, sum_each(rows));
+    }
+  }
+
+  const T* ratios() const { return ratios_; }
+
+ private:
+  const Index depth_;  // the topics, made even
+  Index length_ = 0;   // the entries, in whole vectors
+  Scratch<T> counts_, ratios_, panels_;
+  Scratch<V> sums_;
+};
+
+}  // namespace
+
+template <Isa, class T>
+void weigh_terms(Matrix<const T> topics, double scale, double offset, Span<const T> totals,
+                 Span<const Id> terms, Matrix<T> out) {
+  [[maybe_unused]] const FlushDenormals flush;
+  with_vector<T>(topics.width, [&]<class V>() {
+    constexpr Index kAhead = 8;  // rows, which take about as long as a read from memory
+    Scratch<T> inverses(topics.width), rests(topics.width);  // an inverse of 0 keeps padding 0
+    for (Index t = 0; t < totals.size; ++t) {
+      const Digamma<V> psi(splat<V>(totals[t]));
+      inverses[t] = psi.inverse[0], rests[t] = psi.rest[0];
+    }
+    for (Index i = 0; i < terms.size; ++i) {
+      const Id soon = terms[smaller(i + kAhead, terms.size - 1)];
+      prefetch_row(topics[soon], totals.size), prefetch_row(out[soon], totals.size);
+      for (Index t = 0; t < totals.size; t += kLanes<V>) {
+        const V parameters = load<V>(topics[terms[i]] + t) * T(scale) + T(offset);
+        store(out[terms[i]] + t, weights_of(parameters, load<V>(inverses + t), load<V>(rests + t)));
+      }
+    }
+  });
+}
+
+// For each document:   mixture <- prior + weights * sum_j(ratio[j] * term[j]),  until it settles.
+template <Isa, class T>
+void infer_mixtures(Csr<T> x, Matrix<const T> term_weights, double prior, Index max_iter,
+                    double tolerance, Matrix<T> mixtures, Matrix<T> mixture_weights, Span<T> ratios,
+                    Index begin, Index end) {
+  [[maybe_unused]] const FlushDenormals flush;
+  using V = Vector<T>;
+  const Index k = mixtures.width, size = k + kLanes<V>;
+  Index longest = 0;
+  for (Index row = begin; row < end; ++row)
+    longest = larger(longest, x.indptr[row + 1] - x.indptr[row]);
+  Document<T> document(k, longest);
+  Scratch<T> mixture(size), weights(size), shares(size), is_topic(size);
+  for (Index t = 0; t < k; ++t) is_topic[t] = 1;
+  const auto weigh = [&](V totals) {
+    const Digamma<V> total(splat<V>(sum_lanes(totals)));
+    for (Index t = 0; t < k; t += kLanes<V>) {
+      const V inverse = total.inverse * load<V>(is_topic + t);
+      store(weights + t, weights_of(load<V>(mixture + t), inverse, total.rest));
+    }
+  };
+
+  for (Index row = begin; row < end; ++row) {
+    document.read(x, row, term_weights);
+    std::memcpy(mixture, mixtures[row], k * sizeof(T));
+    V totals = {};
+    for (Index t = 0; t < k; t += kLanes<V>) totals += load<V>(mixture + t);
+    weigh(totals);
+    for (Index iteration = 0; iteration < max_iter; ++iteration) {
+      document.share(weights, shares);
+      V changes = totals = V{};
+      for (Index t = 0; t < k; t += kLanes<V>) {
+        const V priors = T(prior) * load<V>(is_topic + t);
+        const V updated = priors + load<V>(weights + t) * load<V>(shares + t);
+        const V change = updated - load<V>(mixture + t);
+        changes += larger(change, -change), totals += updated;
+        store(mixture + t, updated);
+      }
+      weigh(totals);
+      if (sum_lanes(changes) < tolerance * k) break;
+    }
+    std::memcpy(mixtures[row], mixture, k * sizeof(T));
+    if (mixture_weights.rows) std::memcpy(mixture_weights[row], weights, k * sizeof(T));
+    if (ratios.size) {
+      document.share(weights, shares);
+      const Index first = x.indptr[row];
+      std::memcpy(&ratios[first], document.ratios(), (x.indptr[row + 1] - first) * sizeof(T));
+    }
+  }
+}
+
+template <Isa, class T>
+void add_topic_counts(Csr<T> ratios, Matrix<const T> mixture_weights, Matrix<const T> term_weights,
+                      double step, Matrix<T> topics, Span<double> totals, Index begin, Index end) {
+  [[maybe_unused]] const FlushDenormals flush;
+  const Index k = totals.size;
+  Scratch<T> added(topics.width);
+  with_vector<T>(topics.width, [&]<class V>() {
+    for (Index row = begin; row < end; ++row) {
+      const Index stop = ratios.indptr[row + 1];
+      const Id* later = later_columns(ratios, stop);
+      const T* weights = mixture_weights[row];
+      for (Index at = ratios.indptr[row]; at < stop; ++at) {
+        prefetch_row(term_weights[later[at]], k), prefetch_row(topics[later[at]], k);
+        const T *from = term_weights[ratios.indices[at]], ratio = ratios.data[at] * T(step);
+        T* to = topics[ratios.indices[at]];
+        for (Index t = 0; t < k; t += kLanes<V>) {
+          const V counts = load<V>(weights + t) * load<V>(from + t) * ratio;
+          store(to + t, load<V>(to + t) + counts);
+          store(added + t, load<V>(added + t) + counts);
+        }
+      }
+      for (Index t = 0; t < k; ++t) totals[t] += added[t], added[t] = 0;
+    }
+  });
+}
+
+// ln Gamma comes from Stirling's series, at the same raised number as psi.
+template <Isa>
+double sum_dirichlet(Span<const double> parameters, double prior) {
+  using V = Vector<double>;
+  constexpr double kStirling[] = {1. / 156,  -691. / 360360, 1. / 1188, -1. / 1680,
+                                  1. / 1260, -1. / 360,      1. / 12};
+  constexpr double kHalfLnTwoPi = 0.9189385332046728;
+  const auto terms = [&](V x) {
+    const Digamma<V> psi(x);
+    const V logarithm = logarithms(psi.raised);
+    V series = {};
+    EMOFAST_UNROLL for (const double c : kStirling) series =
+        series * (psi.inverse * psi.inverse) + c;
+    const V of_raised = (psi.raised - 0.5) * logarithm - psi.raised + series * psi.inverse;
+    return (prior - x) * (logarithm + psi.rest) + of_raised + kHalfLnTwoPi -
+           logarithms(psi.product);
+  };
+  V sums = {};
+  Index at = 0;
+  for (; at + kLanes<V> <= parameters.size; at += kLanes<V>)
+    sums += terms(load<V>(&parameters[at]));
+  for (; at < parameters.size; ++at) sums[0] += terms(splat<V>(parameters[at]))[0];
+  return sum_lanes(sums);
+}
+
+EMOFAST_EMIT_FLOATS(weigh_terms);
+EMOFAST_EMIT_FLOATS(infer_mixtures);
+EMOFAST_EMIT_FLOATS(add_topic_counts);
+EMOFAST_EMIT(sum_dirichlet);
+
+}  // namespace emofast
