@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING
 
 import emofast
 from emofast.emotion.scoring import Scorer, Split
-from emofast.tables.formats import BLOCK_BYTES, ReadOptions
+from emofast.tables.atomic import is_device
+from emofast.tables.formats import BLOCK_BYTES
 from emofast.tables.locations import Location, locate
+from emofast.tables.read_options import ReadOptions
 from emofast.tables.sources import Source
 
 if TYPE_CHECKING:
     from emofast.findings.breakdown import Question
 
-_CHECKED_BYTES = 1 << 16
+_CHECKED_BYTES = 1 << 16  # at each end of an input; to check it all would cost a pass
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,11 @@ class Request:
     scheduler: str | None = None
 
     @property
+    def is_streamed(self) -> bool:
+        """Whether the rows go to a pipe or a device, where they cannot be taken back."""
+        return self.output is None or is_device(self.output)
+
+    @property
     def in_parts(self) -> bool:
         """Whether workers read and write the files themselves, one output for each piece."""
         return self.mirror and self.scheduler is not None
@@ -72,6 +79,12 @@ class Request:
     def asked_columns(self) -> list[str]:
         """Those by which the report divides the rows."""
         return self.question.asked_columns if self.question else []
+
+    @property
+    def expected_columns(self) -> list[str]:
+        """The column that marks the header, and the nested fields that are to be columns."""
+        named = *self.asked_columns, *(self.keep or ())
+        return [self.text or "text", *(name for name in named if "." in name)]
 
     def destination(self, path: Path) -> Location:
         """Where `output`, or a file below it, ends up."""

@@ -3,29 +3,48 @@
 import json
 import textwrap
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from emofast.cli import options
-from emofast.cli.renames import parse_renames
+from emofast.cli.messages import with_flags
+from emofast.cli.option_groups import (
+    FormatFlags,
+)
+from emofast.cli.outputs import check_outputs, check_table_name
 from emofast.cli.result_tables import print_tables
 from emofast.cli.terminal import note, printable
-from emofast.errors import InputError
 
 if TYPE_CHECKING:
     from emofast.agreement import Agreement
 
-_SHOWN_RATERS = 12
-_SHOWN_PAIRS = 15  # Every pair of six raters.
-_SHOWN_WORST = 5
+_SHOWN_RATERS = 12  # a column each, across a terminal
+_SHOWN_PAIRS = 15  # every pair of six raters
+_SHOWN_WORST = 5  # raters and items; the report has more
 
-Column = Annotated[str | None, Option(metavar="COLUMN", help="Its column, if named otherwise.")]
-Key = Annotated[
-    list[str] | None,
-    Option(metavar="COLUMN", help="Its column, if named otherwise. Repeat it to join several."),
-]
+_for_layout = partial(Option, rich_help_panel="Columns, where their names do not tell")
+
+
+def _column(holding: str) -> Any:
+    return _for_layout(metavar="COLUMN", help=holding)
+
+
+@dataclass(frozen=True)
+class ColumnFlags:
+    """The table's own name for each role."""
+
+    item: Annotated[list[str] | None, _column("What was rated. Repeat it to join columns.")] = None
+    rater: Annotated[list[str] | None, _column("Who rated. Repeat it to join columns.")] = None
+    group: Annotated[str | None, _column('Whether a rating is by "self" or by "others".')] = None
+    label: Annotated[str | None, _column("The label that was given.")] = None
+    valence: Annotated[str | None, _column("Ratings from unpleasant to pleasant.")] = None
+    arousal: Annotated[str | None, _column("Ratings from calm to excited.")] = None
+    dominance: Annotated[str | None, _column("Ratings from powerless to in control.")] = None
+    text: Annotated[str | None, _column("Each item's text.")] = None
 
 
 def agree(
@@ -36,75 +55,76 @@ def agree(
             help="A table, an export of MTurk, Label Studio or Prodigy, or IEMOCAP's folder.",
         ),
     ],
-    item: Key = None,
-    rater: Key = None,
-    group: Column = None,
-    label: Column = None,
-    valence: Column = None,
-    arousal: Column = None,
-    dominance: Column = None,
-    text: Column = None,
-    cells: Annotated[
-        str | None,
-        Option(
-            metavar="KIND",
-            help="With ratings across columns: label, a dimension's name, or counts.",
-        ),
-    ] = None,
-    columns: Annotated[
-        str, Option(metavar="LIST", help="With one item a row: the columns of raters or counts.")
-    ] = "",
-    ignore: Annotated[
-        str, Option(metavar="LIST", help="Columns to read as if they were not there.")
-    ] = "",
-    renames: Annotated[
-        list[str] | None, Option("--map", metavar="OLD=NEW", help="Rename or merge labels.")
-    ] = None,
+    *,
+    renames: options.Renames = None,
     scale: Annotated[
-        tuple[float, float] | None, Option(metavar="LOW HIGH", help="The dimensions' ends.")
+        tuple[float, float] | None,
+        Option(metavar="LOW HIGH", help="The ends of the scale of valence, arousal and dominance."),
     ] = None,
     bootstrap: Annotated[
-        int, Option(metavar="N", min=0, help="Draw the items N times, for 95% intervals.")
+        int, Option(metavar="N", min=0, help="Resample the items N times, for 95% intervals.")
     ] = 0,
-    random_state: options.RandomState = 0,
     model: Annotated[
         str | None, Option(metavar="NAME", help=f"Add a model as a rater: {options.MODEL_HELP}")
     ] = None,
-    texts: Annotated[Path | None, Option(help="A table of the items and their texts.")] = None,
-    consensus: Annotated[Path | None, Option(help="Write each item's majority label.")] = None,
-    report: Annotated[Path | None, Option(help="Write an HTML page on the result.")] = None,
-    quotes: Annotated[bool, Option(help="Show the texts of the most disputed items.")] = False,
-    as_json: Annotated[bool, Option("--json", help="Print every figure as JSON.")] = False,
-    input_format: options.InputFormat = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    sheet: options.Sheet = None,
+    texts: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A table of the items' texts, if the ratings have none."),
+    ] = None,
+    roles: ColumnFlags,
+    columns: Annotated[
+        str,
+        _for_layout(metavar="LIST", help="With an item a row: the columns of raters or counts."),
+    ] = "",
+    cells: Annotated[
+        str | None,
+        _for_layout(
+            metavar="KIND", help="What those hold: label, valence, arousal, dominance or counts."
+        ),
+    ] = None,
+    ignore: Annotated[str, _for_layout(metavar="LIST", help="Columns to leave out.")] = "",
+    consensus: Annotated[
+        Path | None, options.for_output(metavar="FILE", help="Write each item's majority label.")
+    ] = None,
+    report: options.Report = None,
+    quotes: Annotated[
+        bool, options.for_output(help="Show the texts of the most disputed items.")
+    ] = False,
+    as_json: options.Json = False,
+    reading: FormatFlags,
+    random_state: options.RandomState = 0,
 ) -> None:
-    """Measure how raters agree, and how self ratings differ from others'."""
-    from emofast import agreement
-    from emofast.tables import ReadOptions, write_table
+    """Measure how well raters agree.
 
-    read = [*_files_of(source, input_format), texts, options.model_file(model)]
-    options.check_outputs([consensus, report], read)
-    roles = {"item": item, "rater": rater, "group": group, "label": label, "text": text}
-    roles |= {"valence": valence, "arousal": arousal, "dominance": dominance}
-    try:
-        ratings = agreement.read_ratings(
-            source,
-            {role: name for role, name in roles.items() if name is not None},
-            holds=cells,
-            across=_names(columns),
-            ignore=_names(ignore),
-            rename=parse_renames(renames or []),
-            texts=texts,
-            options=ReadOptions(input_format, encoding, separator, sheet),
-        )
-    except InputError as error:
-        message = str(error).replace("`holds=", "`cells=").replace("`across=", "`columns=")
-        raise InputError(message) from None
+    It gives kappa, alpha and intraclass correlations, compares the raters, and shows how people's
+    ratings of themselves differ from others'. The table may have a rating a row, or a rater a
+    column.
+
+    \b
+    Examples:
+      emofast agree ratings.csv --report agreement.html
+      emofast agree export.csv --item clip --rater judge --consensus gold.csv
+    """
+    from emofast import agreement
+    from emofast.tables import write_table
+
+    check_table_name(consensus, "--consensus")
+    read = [*_files_of(source, reading.input_format), texts, options.model_file(model)]
+    check_outputs([consensus, report], read)
+    ratings = agreement.read_ratings(
+        source,
+        {role: name for role, name in vars(roles).items() if name is not None},
+        holds=cells,
+        across=options.parse_list(columns),
+        ignore=options.parse_list(ignore),
+        rename=options.parse_renames(renames),
+        texts=texts,
+        options=reading.read_options(),
+    )
     result = agreement.analyze(
         ratings, scale, bootstrap=bootstrap, random_state=random_state, model=model, quotes=quotes
     )
+    result.notes[:] = map(with_flags, result.notes)
     if consensus:
         write_table(agreement.consensus(ratings), consensus)
     if report:
@@ -115,12 +135,7 @@ def agree(
         print(json.dumps(result.to_dict(), indent=2))
     else:
         _show(result)
-    for line in result.notes:
-        note(line)
-
-
-def _names(listed: str) -> list[str]:
-    return [name for name in map(str.strip, listed.split(",")) if name]
+    note(*result.notes)
 
 
 def _files_of(source: str, input_format: str | None) -> Sequence[object]:

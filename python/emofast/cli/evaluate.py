@@ -2,7 +2,6 @@
 
 import json
 import warnings
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -10,117 +9,109 @@ from typer import Option
 import emofast
 from emofast.cli import options
 from emofast.cli.messages import with_flags
-from emofast.cli.renames import parse_renames
+from emofast.cli.option_groups import (
+    EmotionFlags,
+    FittingFlags,
+    InputFlags,
+)
+from emofast.cli.outputs import check_outputs
 from emofast.cli.result_tables import print_tables
 from emofast.cli.terminal import note, printable
 from emofast.errors import InputError
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from emofast.evaluation import Comparison
     from emofast.tables.scanning import Scan
 
 Names = list[str] | None
 
+_MOST_DRAWS = 1_000_000  # The figures of every draw are held in memory.
 
-@options.with_fitting_flags
+
 def evaluate(
     inputs: options.Inputs,
-    label: Annotated[str, Option("--label", metavar="COLUMN", help="The column of gold labels.")],
+    *,
+    label: Annotated[str, Option("--label", metavar="COLUMN", help="The column of true labels.")],
     text: options.Text = None,
-    model: Annotated[
-        Names, Option(metavar="NAME", help=f"{options.MODEL_HELP} Repeat for more.")
-    ] = None,
-    method: Annotated[
-        Names, Option(metavar="NAME", help="Fit nmf, lsa, plsa or vad on these texts. Repeatable.")
-    ] = None,
     predicted: Annotated[
         Names, Option(metavar="COLUMN", help="A column of another tool's labels. Repeatable.")
     ] = None,
-    builtin: Annotated[bool, Option(help="Add the built-in model, where it applies.")] = True,
-    renames: Annotated[
-        Names, Option("--map", metavar="OLD=NEW", help="Rename a label; OLD= leaves its rows out.")
-    ] = None,
-    report: Annotated[Path | None, Option(help="Write an HTML page on the result.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print every figure as JSON.")] = False,
+    renames: options.Renames = None,
     bootstrap: Annotated[
-        int, Option(metavar="N", min=0, max=1_000_000, help="Draws for intervals and tests.")
+        int,
+        Option(metavar="N", min=0, max=_MOST_DRAWS, help="Resamplings, for intervals and tests."),
     ] = 2000,
-    *,
-    fitting: options.Fitting,
-    emotions: options.Emotions = None,
-    neutral: options.Neutral = None,
+    model: Annotated[
+        Names, options.for_model(metavar="NAME", help=f"{options.MODEL_HELP} Repeatable.")
+    ] = None,
+    builtin: Annotated[
+        bool, options.for_model(help="Measure the default model too, where it applies.")
+    ] = True,
+    emotion_flags: EmotionFlags,
+    report: options.Report = None,
+    as_json: options.Json = False,
+    method: Annotated[
+        Names,
+        options.for_fitting(
+            metavar="NAME",
+            help="Fit nmf, lsa, plsa or vad on the texts, and measure it. Repeatable.",
+        ),
+    ] = None,
+    fitting: FittingFlags,
+    reading: InputFlags,
     random_state: options.RandomState = 0,
     jobs: options.Jobs = None,
-    input_format: options.InputFormat = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    sheet: options.Sheet = None,
-    no_header: options.NoHeader = False,
 ) -> None:
-    """Measure models, or another tool's predictions, against your own labels."""
-    import pyarrow as pa
+    """Measure models or other tools against your labels.
 
+    It gives accuracy, F1 and confusion matrices, and tests whether the differences are chance.
+
+    \b
+    Examples:
+      emofast evaluate labelled.csv --label mood --map happy=joy
+      emofast evaluate labelled.csv --label mood --model accurate --predicted other_tool
+    """
     from emofast.emotion.lexicon import read_stop_words
     from emofast.evaluation import compare
-    from emofast.tables import ReadOptions, find_column
     from emofast.tables.scanning import open_scan
     from emofast.tables.sources import find_sources
-    from emofast.tables.stringify import as_text, is_text
 
     notes: list[str] = []
-    sources = find_sources(inputs, input_format, notes)
+    sources = find_sources(inputs, reading.input_format, notes)
     model_files = map(options.model_file, model or [])
-    read = [*(source.path for source in sources), *model_files, *fitting.files]
-    options.check_outputs([report], read)
-    rename = parse_renames(renames or [])
-    parameters = options.model_options(**vars(fitting))
+    check_outputs([report], [*(source.path for source in sources), *model_files, *fitting.files])
+    rename = options.parse_renames(renames)
     models: dict[str, Any] = {path: path for path in model or []}
-    for name in method or (["nmf"] if parameters else []):
+    for name in method or (["nmf"] if fitting.parameters() else []):
         models[name] = emofast.EmotionClassifier(
-            name, random_state=random_state, n_jobs=jobs, **parameters
+            name, random_state=random_state, n_jobs=jobs, **fitting.parameters()
         )
 
-    reading = ReadOptions(input_format, encoding, separator, sheet, header=not no_header)
     fields = [name for name in (text, *(predicted or ())) if name and "." in name]
-    with open_scan(sources, reading, [label, *fields], notes=notes) as scan:
-        source, names = scan.name, scan.sample.column_names
-        gold = find_column(names, label, source=source, parameter="label")
-        columns = [
-            find_column(names, name, source=source, parameter="predicted")
-            for name in predicted or []
-        ]
-        try:
-            chosen = _text_column(scan, text, [gold, *columns])
-        except InputError:
-            if models or text or not columns:
-                raise
-            chosen = ""
-        needed = list(dict.fromkeys([gold, *columns, chosen or gold]))
-        table = pa.concat_tables(scan.tables(text=chosen, only=needed))
-    texts = None
-    if chosen:
-        texts = table[chosen] if is_text(table[chosen].type) else as_text(table[chosen])
-    if text is None and chosen.casefold() not in ("", "text"):
-        notes.append(f'The texts are in the column "{chosen}".')
-
+    with open_scan(sources, reading.read_options(), [label, *fields], notes=notes) as scan:
+        gold, texts, predictions = _read_columns(
+            scan, label, text, predicted or [], has_models=bool(models)
+        )
     with warnings.catch_warnings(record=True) as cautions:
         try:
             comparison = compare(
-                table[gold],
+                gold,
                 texts,
                 models=models,
-                predictions={name: table[name] for name in columns},
+                predictions=predictions,
                 builtin=builtin,
                 rename=rename,
                 bootstrap=bootstrap,
                 random_state=random_state,
-                **options.model_options(emotions, neutral=neutral, n_jobs=jobs),
+                n_jobs=jobs,
+                **emotion_flags.parameters(),
             )
         except ValueError as error:  # also how an estimator refuses its parameters or its data
-            raise InputError(f"{source}: {error}") from error
-    comparison.notes[:0] = dict.fromkeys(
-        map(with_flags, notes + [str(c.message) for c in cautions])
-    )
+            raise InputError(f"{scan.name}: {error}") from error
+    notes += [*(str(caution.message) for caution in cautions), *comparison.notes]
+    comparison.notes[:] = dict.fromkeys(map(with_flags, notes))
 
     if report:
         from emofast.reports.evaluation import write_evaluation_report
@@ -131,8 +122,35 @@ def evaluate(
         print(json.dumps(comparison.to_dict(), indent=2))
     else:
         _show(comparison)
-    for line in comparison.notes:
-        note(line)
+    note(*comparison.notes)
+
+
+def _read_columns(
+    scan: "Scan", label: str, text: str | None, predicted: list[str], *, has_models: bool
+) -> tuple["pa.ChunkedArray", "pa.ChunkedArray | None", dict[str, "pa.ChunkedArray"]]:
+    """The gold labels, the texts and the predictions. Predictions alone need no texts."""
+    import pyarrow as pa
+
+    from emofast.tables import find_column
+    from emofast.tables.stringify import as_text, is_text
+
+    names = scan.sample.column_names
+    label = find_column(names, label, source=scan.name, parameter="label")
+    predicted = [find_column(names, n, source=scan.name, parameter="predicted") for n in predicted]
+    try:
+        chosen = _text_column(scan, text, [label, *predicted])
+    except InputError:
+        if has_models or text or not predicted:
+            raise
+        chosen = ""
+    needed = list(dict.fromkeys([label, *predicted, chosen or label]))
+    table = pa.concat_tables(scan.tables(text=chosen, only=needed))
+    texts = None
+    if chosen:
+        texts = table[chosen] if is_text(table[chosen].type) else as_text(table[chosen])
+    if text is None and chosen.casefold() not in ("", "text"):
+        scan.context.notes.append(f'The texts are in the column "{chosen}".')
+    return table[label], texts, {name: table[name] for name in predicted}
 
 
 def _text_column(scan: "Scan", wanted: str | None, taken: list[str]) -> str:

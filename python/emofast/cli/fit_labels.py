@@ -17,9 +17,9 @@ from emofast.evaluation.label_codes import quoted
 from emofast.tables import write_table
 
 _DOUBTFUL_ODDS = 4  # a label looks wrong if another is this many times as likely, and over half
-_SHOWN_DOUBTS = 20
-_SHOWN_CHARACTERS = 160
-_SHOWN_WORDS = 8
+_SHOWN_DOUBTS = 20  # about a screen
+_SHOWN_CHARACTERS = 160  # two lines of a terminal
+_SHOWN_WORDS = 8  # a line for each label
 
 
 def learn_labels(
@@ -29,6 +29,7 @@ def learn_labels(
     doubts_file: Path | None,
     notes: list[str],
 ) -> None:
+    """Fit and save the model, and print what it learnt."""
     held_out = model.fit_held_out(rows.texts, rows.labels)
     model.save(output)
     names = model.classes_.tolist()
@@ -40,12 +41,11 @@ def learn_labels(
         write_table(doubts, doubts_file)
 
     note(f"Learnt {len(names)} labels from {len(gold):,} rows and saved the model as {output}.")
-    for line in dict.fromkeys([*rows.notes, *notes]):
-        note(line)
+    note(*rows.notes, *notes)
     if rare := [name for name, size in zip(names, sizes, strict=True) if size < FOLDS]:
         note(f"Under {FOLDS} rows are labelled {quoted(rare)}: too few to learn or measure well.")
     _print_figures(names, gold, held_out.argmax(axis=1), _builtin_answers(model, rows, code_of))
-    print("The words that speak most for each label")
+    print("The words that are the strongest evidence of each label")
     for name, words in model.top_words(_SHOWN_WORDS).items():
         print(printable(f"  {name}: {', '.join(words)}"))
     _print_doubts(doubts, several_files=len(set(rows.files)) > 1)

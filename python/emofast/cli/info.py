@@ -6,7 +6,7 @@ import emofast
 
 
 def info() -> None:
-    """Show the version, the back end, the threads and the built-in model."""
+    """Show the version, the back end and the built-in model."""
     from importlib.metadata import version
 
     from emofast._kernels import instruction_set

@@ -16,11 +16,11 @@ from emofast.batch.run_summary import RunSummary
 from emofast.cli.terminal import note, print_table, spell
 from emofast.tables.stringify import as_text
 
-SHOWN_ROWS = 100
-_SHOWN_CHARACTERS = 200
-_SHOWN_WORDS = 5
-_ROOM_FOR_TEXT = 24
-_BAR_WIDTH = 30
+SHOWN_ROWS = 100  # a few screens; more belong in a file
+_SHOWN_CHARACTERS = 200  # of a cell, so that no row fills the screen
+_SHOWN_WORDS = 5  # of the evidence, which comes strongest first
+_ROOM_FOR_TEXT = 24  # A longer cell is folded, so it needs no more width than this.
+_BAR_WIDTH = 30  # with the name and the count beside it, under 80 columns
 
 
 @contextmanager
@@ -138,8 +138,7 @@ def print_summary(summary: RunSummary, rejects: Path | None) -> None:
             f"Put an apostrophe before {_counted(summary.guarded_cells, 'cell')} that a "
             "spreadsheet would run as a formula; --verbatim leaves cells as they are."
         )
-    for line in summary.notes:
-        note(line)
+    note(*summary.notes)
 
 
 def _counted(count: int, noun: str) -> str:

@@ -1,9 +1,10 @@
 """Showing users' text on a terminal as text, never as markup or escape codes."""
 
+import errno
+import platform
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 
 from emofast.cli.messages import with_flags
 
@@ -15,10 +16,21 @@ def printable(value: object) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(value))
 
 
-def note(message: str) -> None:
-    """Print a line to standard error, if anything still reads it."""
-    with suppress(BrokenPipeError):
-        print(printable(with_flags(message)), file=sys.stderr)
+def is_closed_pipe(error: BaseException) -> bool:
+    """Whether a write failed because nothing reads it any more, as after ``| head``."""
+    # Windows reports that as an invalid argument. So it does a bad file name, but gives the name.
+    is_invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or (is_invalid and platform.system() == "Windows")
+
+
+def note(*lines: str) -> None:
+    """Print lines to standard error, each once, if anything still reads it."""
+    try:
+        for line in dict.fromkeys(lines):
+            print(printable(with_flags(line)), file=sys.stderr)
+    except OSError as error:
+        if not is_closed_pipe(error):
+            raise
 
 
 def print_table(
@@ -43,8 +55,8 @@ def print_table(
     Console().print(table)
 
 
-def spell(value: object, digits: int = 3) -> str:
+def spell(value: object) -> str:
     """A cell of a printed table."""
     if value is None:
         return ""
-    return f"{value:.{digits}f}" if isinstance(value, float) else printable(value)
+    return f"{value:.3f}" if isinstance(value, float) else printable(value)

@@ -11,6 +11,14 @@ from emofast.errors import InputError
 
 
 @contextmanager
+def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
+    """A temporary folder, hidden so that no run takes it for input."""
+    # Windows deletes no file that is open, as one may be after an error, which this would hide.
+    with tempfile.TemporaryDirectory("", ".emofast-", parent, ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
+
+
+@contextmanager
 def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """A temporary path to write to, which takes the place of `path` if nothing goes wrong."""
     target = Path(path)
@@ -18,9 +26,9 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
         yield target
         return
     check_writable(target)
-    with tempfile.TemporaryDirectory(prefix=".emofast-", dir=target.resolve().parent) as folder:
-        yield Path(folder, target.name)
-        publish(Path(folder, target.name), target)
+    with scratch_folder(target.resolve().parent) as folder:
+        yield folder / target.name
+        publish(folder / target.name, target)
 
 
 def is_device(path: Path) -> bool:
