@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from emofast.batch import streams
+from emofast.batch import pieces
 from emofast.batch.request import Request
 from emofast.batch.run import score_files
 from emofast.errors import InputError
@@ -21,9 +21,9 @@ from emofast.tables import read_table
 ROWS = 20_000
 PIECE_ROWS = 100
 SCRIPT = f"""
-import signal, emofast.batch.streams, emofast.cli
+import signal, emofast.batch.pieces, emofast.cli
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job's children ignore it
-emofast.batch.streams.PIECE_ROWS = {PIECE_ROWS}
+emofast.batch.pieces.PIECE_ROWS = {PIECE_ROWS}
 emofast.cli.main()
 """
 TEXTS = ["so happy", '"furious,\nreally"', "", "=SUM(A1)", "terrified and sad", "too,many"]
@@ -32,7 +32,7 @@ TEXTS = ["so happy", '"furious,\nreally"', "", "=SUM(A1)", "terrified and sad", 
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(streams, "PIECE_ROWS", PIECE_ROWS)
+    monkeypatch.setattr(pieces, "PIECE_ROWS", PIECE_ROWS)
 
 
 def make_input(path, rows):

@@ -10,17 +10,17 @@ import pyarrow as pa
 import pytest
 
 from emofast import cli
-from emofast.batch import streams
+from emofast.batch import pieces
 from emofast.batch.request import Request
 from emofast.batch.run import score_files
 from emofast.errors import InputError
-from emofast.tables import columnar, formats, write_table
+from emofast.tables import arrow_ipc, formats, write_table
 
 
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(streams, "PIECE_ROWS", 50)
+    monkeypatch.setattr(pieces, "PIECE_ROWS", 50)
     Path("d/sub").mkdir(parents=True)
     for name in ("d/jan.csv", "d/feb.csv", "d/sub/jan.csv"):
         Path(name).write_text("text,label\nso happy,joy\nso sad,sadness\n")
@@ -80,7 +80,7 @@ def test_a_large_arrow_batch_gives_the_same_rows_when_it_is_mapped(monkeypatch):
     monkeypatch.setattr(formats, "BLOCK_BYTES", 2000)
     write_table(pa.table({"text": [f"so happy {number}" for number in range(500)]}), "a.arrow")
     score_files(Request(("a.arrow",), Path("read.csv")))
-    monkeypatch.setattr(columnar, "_MAPPED_BYTES", 1)
+    monkeypatch.setattr(arrow_ipc, "_MAPPED_BYTES", 1)
     score_files(Request(("a.arrow",), Path("mapped.csv")))
     assert Path("mapped.csv").read_text() == Path("read.csv").read_text()
 

@@ -8,7 +8,7 @@ import pytest
 
 import emofast
 from emofast import cli
-from emofast.batch import streams
+from emofast.batch import pieces
 from emofast.batch.request import Request
 from emofast.batch.run import score_files
 from emofast.errors import InputError
@@ -22,7 +22,7 @@ TABLE = pa.table({"text": TEXTS, "ann": LABELS, "bob": LABELS})
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(streams, "_SLOW_PIECE_BYTES", 100)
+    monkeypatch.setattr(pieces, "_SLOW_PIECE_BYTES", 100)
     write_table(TABLE, "in.parquet")
 
 

@@ -18,8 +18,8 @@ import pytest
 
 import emofast
 from emofast import cli
-from emofast.batch import streams
-from emofast.tables import formats, read_table, sheets, write_table
+from emofast.batch import pieces
+from emofast.tables import formats, read_table, write_table, xlsx
 
 MESSAGES = Path(__file__).parents[2] / "examples" / "messages.csv"
 COMMAND = [sys.executable, "-c", "from emofast.cli import main; main()", "score"]
@@ -28,7 +28,7 @@ COMMAND = [sys.executable, "-c", "from emofast.cli import main; main()", "score"
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(streams, "PIECE_ROWS", 5)
+    monkeypatch.setattr(pieces, "PIECE_ROWS", 5)
     shutil.copy(MESSAGES, "in.csv")
 
 
@@ -181,7 +181,7 @@ def test_wrong_use_gets_one_line_and_changes_nothing(score, line, message):
 
 
 def test_more_rows_than_a_sheet_holds_is_an_error(score, monkeypatch):
-    monkeypatch.setattr(sheets, "MAX_SHEET_ROWS", 11)
+    monkeypatch.setattr(xlsx, "MAX_SHEET_ROWS", 11)
     assert "a sheet holds" in score("in.csv -o out.xlsx", status=2).err
     assert files() == ["in.csv"]
 

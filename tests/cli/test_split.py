@@ -7,7 +7,7 @@ import pytest
 
 import emofast
 from emofast import cli
-from emofast.batch import streams
+from emofast.batch import pieces
 from emofast.batch.request import Request
 from emofast.batch.run import score_files
 from emofast.tables import formats, read_table, write_table
@@ -20,7 +20,7 @@ PLACES = ["row", "start", "end"]
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(streams, "PIECE_ROWS", 3)
+    monkeypatch.setattr(pieces, "PIECE_ROWS", 3)
 
 
 def score(line):

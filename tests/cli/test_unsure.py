@@ -6,7 +6,7 @@ import pytest
 
 import emofast
 from emofast import cli
-from emofast.batch import streams
+from emofast.batch import pieces
 from emofast.tables import read_table, write_table
 
 TEXTS = read_table(Path(__file__).parents[2] / "examples" / "labelled.csv")["text"].to_pylist()
@@ -15,7 +15,7 @@ TEXTS = read_table(Path(__file__).parents[2] / "examples" / "labelled.csv")["tex
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(streams, "PIECE_ROWS", 20)
+    monkeypatch.setattr(pieces, "PIECE_ROWS", 20)
 
 
 def least_sure(n):

@@ -19,7 +19,7 @@ from emofast.batch.request import Request
 from emofast.batch.run import score_files
 from emofast.findings.breakdown import Question
 from emofast.tables import read_table, write_table
-from emofast.tables.formats import Chunk
+from emofast.tables.chunks import Chunk
 
 
 @pytest.fixture

@@ -17,8 +17,8 @@ from emofast.tables import (
     find_column,
     formats,
     read_table,
-    sheets,
     to_arrow,
+    workbooks,
     write_table,
 )
 
@@ -149,7 +149,7 @@ def test_error_cells_keep_their_text(tmp_path):
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(sheets, "MAX_UNPACKED_BYTES", 10**5)
+    monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 10**5)
     path = workbook(tmp_path / "a.xlsx", Data=[["text"]])
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/more.xml", " " * 10**6)

@@ -1,10 +1,17 @@
 """Keeping what a run writes apart from what it reads."""
 
+import os
+import stat
 from collections.abc import Iterable
 from pathlib import Path
 
 from emofast.errors import InputError
 from emofast.tables.locations import Location
+from emofast.tables.sources import STANDARD_INPUT
+
+STANDARD_OUTPUT = Location(Path("/dev/stdout"))
+# The shell may have tied either to a file. Windows has no path for them.
+_DESCRIPTOR_OF = {STANDARD_INPUT: 0, STANDARD_OUTPUT: 1}
 
 
 def check_apart(written: Iterable[Location], read: Iterable[Location]) -> None:
@@ -23,7 +30,10 @@ def check_apart(written: Iterable[Location], read: Iterable[Location]) -> None:
 
 def identity(place: Location) -> object:
     """What is the same for all names of a file. A pipe or a device equals nothing."""
-    path = Path("/dev/stdin") if str(place) == "-" else place.path
-    if place.store or not path.exists():
+    if place.store:
+        return str(place)
+    try:
+        status = os.stat(_DESCRIPTOR_OF.get(place, place.path))
+    except OSError:  # It is yet to be written.
         return str(place.absolute())
-    return (path.stat().st_dev, path.stat().st_ino) if path.is_file() else object()
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else object()

@@ -1,14 +1,14 @@
 """Scores as text, in fixed notation with six decimals."""
 
 from collections.abc import Collection, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from emofast.tables.buffers import booleans, joined, mask_of, packed, scalar
-from emofast.tables.stringify import SPELLED, label_of
+from emofast.tables.stringify import SPELLED, cell_prefix
 
 # The eight characters of a number from 0 to 10, as two halves of one little-endian word.
 _DIGITS = (np.arange(10_000)[:, None] // [1000, 100, 10, 1] % 10 + ord("0")).astype(np.uint8)
@@ -31,19 +31,14 @@ def with_six_decimals(table: pa.Table, scores: Collection[str], format: str) -> 
             fields += run.schema
             columns += run.columns
             continue
-        labels = [label_of(name, format) for name in names]
+        prefixes = [cell_prefix(name, format) for name in names]
         floats = [column.combine_chunks() for column in run.columns]
-        if (cells := _side_by_side(floats, labels)) is None:
+        if (cells := _side_by_side(floats, prefixes)) is None:
             spelled = (pc.fill_null(_any_number(column), scalar(null)) for column in floats)
-            cells = joined(
-                *(
-                    piece
-                    for pair in zip(map(scalar, labels), spelled, strict=True)
-                    for piece in pair
-                )
-            )
+            pairs = zip(map(scalar, prefixes), spelled, strict=True)
+            cells = joined(*chain.from_iterable(pairs))
         fields.append(pa.field(names[0], pa.string(), metadata=SPELLED))
-        columns.append(pc.fill_null(cells, scalar(null.join([*labels, ""]))))
+        columns.append(pc.fill_null(cells, scalar(null.join([*prefixes, ""]))))
     return pa.Table.from_arrays(columns, schema=pa.schema(fields))
 
 
@@ -52,8 +47,8 @@ def _any_number(column: pa.Array) -> pa.Array:
     return finite.cast(pa.decimal256(60, 6), safe=False).cast(pa.string())
 
 
-def _side_by_side(columns: Sequence[pa.Array], labels: Sequence[str]) -> pa.Array | None:
-    """Each value after its label, for columns that are null in the same rows.
+def _side_by_side(columns: Sequence[pa.Array], prefixes: Sequence[str]) -> pa.Array | None:
+    """Each value after its prefix, for columns that are null in the same rows.
 
     Two look-ups spell a number from 0 to 10, sooner than the formatters of Arrow and polars do.
     None if there is any other number.
@@ -68,9 +63,9 @@ def _side_by_side(columns: Sequence[pa.Array], labels: Sequence[str]) -> pa.Arra
     millionths = (values * np.float64(1e6) + 0.5).astype(np.int32)
     heads = millionths // 10_000
     words = _HEADS.take(heads) | _TAILS.take(millionths - 10_000 * heads)
-    template = b"".join(label.encode() + bytes(8) for label in labels)
+    template = b"".join(prefix.encode() + bytes(8) for prefix in prefixes)
     data, end = bytearray(template) * n, 0
-    for label, own in zip(labels, words, strict=True):
-        end += len(label.encode()) + 8
+    for prefix, own in zip(prefixes, words, strict=True):
+        end += len(prefix.encode()) + 8
         np.ndarray(n, "<u8", data, end - 8, len(template))[:] = own
     return packed(np.arange(n + 1) * len(template), data, booleans(valid).buffers()[1])

@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from emofast.batch.decimals import with_six_decimals
 from emofast.batch.run_summary import RunSummary, count_labels
-from emofast.batch.shortlist import Output, Shortlist
+from emofast.batch.shortlist import OutputRows, Shortlist
 from emofast.emotion.scoring import Scorer
 from emofast.tables.buffers import integers, split_lines
-from emofast.tables.formats import BadRow, Chunk
+from emofast.tables.chunks import BadRow, Chunk
 from emofast.tables.raw_json import children, written
 from emofast.tables.scanning import check_flat
 from emofast.tables.schemas import conform, spelled_as
@@ -62,10 +62,10 @@ class ScoredPart:
     table: pa.Table
     lines: pa.Buffer | None
     summary: RunSummary
-    reported: pa.Buffer | None
-    bad_rows: Sequence[BadRow]
     end: Position
     progress: float
+    reported: pa.Buffer | None = None
+    bad_rows: Sequence[BadRow] = ()
     shortlist: Shortlist | None = None
 
 
@@ -122,11 +122,11 @@ class Job:
         records = self._extended(records, chunk, rows[self.text])
         columns = rows.select(self.kept).columns + scores.select(self.scores).columns
         table = pa.Table.from_arrays(columns, schema=self.schema)
-        output, shortlist = Output(table, records, tuple(self._own_keys(chunk))), None
+        output, shortlist = OutputRows(table, records, tuple(self._own_keys(chunk))), None
         if self.unsure:
             chances = scores.select(self.scorer.emotions).columns
             shortlist = Shortlist.of(output, rows[self.text], chances, self.unsure)
-            output = Output(self.schema.empty_table())
+            output = OutputRows(pa.Table.from_batches([], self.schema))
         table, lines, guarded = self.rendered(output)
         summary = replace(
             self.blank_summary(),
@@ -136,10 +136,11 @@ class Job:
             notes=piece.notes,
         )
         reported = self._for_report(rows, scores, piece) if self.reported else None
-        place = piece.end, chunk.progress
-        return ScoredPart(table, lines, summary, reported, chunk.bad_rows, *place, shortlist)
+        return ScoredPart(
+            table, lines, summary, piece.end, chunk.progress, reported, chunk.bad_rows, shortlist
+        )
 
-    def rendered(self, output: Output) -> tuple[pa.Table, pa.Buffer | None, int]:
+    def rendered(self, output: OutputRows) -> tuple[pa.Table, pa.Buffer | None, int]:
         """A part's `table` and `lines`, and the number of cells guarded."""
         table, records, own_keys = output
         added = table if records is None else table.drop_columns(list(own_keys))

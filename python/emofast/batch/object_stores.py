@@ -1,22 +1,22 @@
 """Outputs in an object store, which are written on this machine and uploaded whole."""
 
 import hashlib
-import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from pyarrow.fs import copy_files
 
+from emofast.tables.atomic import scratch_folder
 from emofast.tables.locations import Location
 
 
 def local_twin(place: Location) -> Path:
     """Where this machine keeps an output until it is whole, so that a run can be resumed."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "emofast")
+    from platformdirs import user_cache_path
+
     folder = hashlib.sha256(f"{place.store} {place.path}".encode()).hexdigest()[:16]
-    return cache / folder / (place.name or "bucket")
+    return user_cache_path("emofast") / folder / (place.name or "bucket")
 
 
 def upload(finished: Path, place: Location) -> None:
@@ -28,6 +28,6 @@ def upload(finished: Path, place: Location) -> None:
 @contextmanager
 def scratch_file(place: Location) -> Iterator[Path]:
     """A temporary path to write to, which is uploaded if nothing goes wrong."""
-    with tempfile.TemporaryDirectory() as folder:
-        yield Path(folder, "draft")
-        upload(Path(folder, "draft"), place)
+    with scratch_folder() as folder:
+        yield folder / "draft"
+        upload(folder / "draft", place)

@@ -9,7 +9,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_STOP_SECONDS = 2
+_STOP_SECONDS = 2  # The reader ends sooner than this, unless it waits on a pipe.
 
 
 def pipelined(

@@ -1,39 +1,29 @@
 """Scoring files from end to end."""
 
-import sys
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, nullcontext, suppress
-from itertools import accumulate, chain
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from itertools import accumulate
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
-
-import pyarrow as pa
+from typing import TYPE_CHECKING
 
 from emofast._kernels.pool import thread_count
-from emofast.batch.clashes import check_apart
+from emofast.batch.clashes import STANDARD_OUTPUT, check_apart
+from emofast.batch.delivery import Show, least_sure, store_parts, stream_parts
 from emofast.batch.jobs import Piece, ScoredPart
+from emofast.batch.pieces import LateKey, read_pieces
 from emofast.batch.pipeline import pipelined
 from emofast.batch.planning import Target, plan
 from emofast.batch.publishing import mark_unfinished, publish_outputs, rejects_writer
 from emofast.batch.request import Request
 from emofast.batch.run_summary import RunSummary
-from emofast.batch.spool import COLUMNS, Spool, open_spool, start_writing_back
-from emofast.batch.streams import (
-    LateKey,
-    headed,
-    least_sure,
-    read_pieces,
-    recorded_tables,
-    write_parts,
-)
+from emofast.batch.spool import COLUMNS, Spool, open_spool
 from emofast.errors import InputError
-from emofast.tables.atomic import check_writable, is_device
-from emofast.tables.formats import BLOCK_BYTES, BadRow
+from emofast.tables.atomic import check_writable, is_device, scratch_folder
+from emofast.tables.chunks import BadRow
+from emofast.tables.formats import BLOCK_BYTES, JSON_FORMATS
 from emofast.tables.locations import Location, locate
 from emofast.tables.scanning import Scan, open_scan
-from emofast.tables.sheets import check_sheet_rows
-from emofast.tables.sources import find_sources
+from emofast.tables.sources import Source, find_sources
 
 if TYPE_CHECKING:
     from emofast.batch.run_report import Reported
@@ -42,7 +32,7 @@ if TYPE_CHECKING:
 MAX_WORKERS = 4
 
 OnProgress = Callable[[float | None, int], None]
-Show = Callable[[Iterator[pa.Table], Target], None]
+Watch = Callable[[Iterator[ScoredPart]], Iterator[ScoredPart]]
 Report = Callable[["Reported"], None]
 
 
@@ -75,8 +65,8 @@ def score_files(
         )
     # A key of JSON may first appear on the last line. Few do, so where a run can start again it
     # saves the pass that looks for one.
-    to_file = request.output and not is_device(request.output) and not request.scheduler
-    if to_file and not (request.resume or request.keep or request.asked_columns):
+    can_restart = not (request.is_streamed or request.scheduler or request.resume)
+    if can_restart and not (request.keep or request.asked_columns):
         with suppress(LateKey):
             return _score(request, on_progress, show, report, glance=True)
     return _score(request, on_progress, show, report, glance=False)
@@ -92,21 +82,13 @@ def _score(
 ) -> RunSummary:
     notes: list[str] = []
     sources = find_sources(request.inputs, request.read_options.format, notes)
-    read = request.files_read(sources)
-    written = [Location(path) for path in (request.rejects, *request.side_files) if path]
-    if not request.mirror:  # The shell may have sent standard output to a file.
-        written.append(request.destination(request.output or Path("/dev/stdout")))
-    check_apart(written, read)
-    if request.rejects:
-        rejects_writer(request.rejects, request.verbatim)  # for its error
+    _check_files(request, sources)
     scorer = request.scorer()
-    workers = min(thread_count(request.jobs), MAX_WORKERS // 2 if scorer.explain else MAX_WORKERS)
+    glance = glance and not any(source.is_pipe for source in sources)
+    options, expected = request.read_options, request.expected_columns
     with ExitStack() as stack:
-        fields = [name for name in (*request.asked_columns, *(request.keep or ())) if "." in name]
-        expect = [request.text or "text", *fields]
-        glance = glance and not any(source.is_pipe for source in sources)
         scan = stack.enter_context(
-            open_scan(sources, request.read_options, expect, notes=notes, glance=glance)
+            open_scan(sources, options, expected, notes=notes, glance=glance)
         )
         if request.in_parts:
             from emofast.batch.cluster.row_groups import by_row_groups
@@ -115,46 +97,19 @@ def _score(
         try:
             targets = plan(request, scan, scorer)
         except InputError:
-            if glance and any(source.format in ("json", "jsonl") for source in sources):
+            if glance and any(source.format in JSON_FORMATS for source in sources):
                 raise LateKey from None  # The column that is missing may yet come.
             raise
         if request.mirror:
-            _check_mirror(request, targets, written, read)
-        spool = stack.enter_context(
-            open_spool(
-                _spool_folder(request, stack),
-                request.fingerprint(sources, scorer)
-                | {COLUMNS: ascii([t.job.schema.names for t in targets])},
-                targets[0].job.blank_summary(),
-                resume=request.resume,
-            )
-        )
-        watch = _watcher(scan, spool, on_progress)
-        client = None
-        if request.scheduler is not None:
-            from emofast.batch.cluster import connecting, scoring
-
-            client = stack.enter_context(connecting.connect(request.scheduler, request.jobs))
-            workers = 2 * len(client.nthreads()) or 1  # pieces under way
-        if client and request.in_parts:
-            mark_unfinished(request)
-            waiting = targets[spool.state.outputs :]
-            for whole, records in scoring.write_targets(
-                client, request, scan, waiting, spool.folder
-            ):
-                spool.adopt_output(whole, watch(iter(records)))
-        for target in targets[spool.state.outputs :]:
-            job = scoring.remote_job(client, target.job) if client else target.job
-            pieces = read_pieces(scan, target, spool.state.position, request)
-            with closing(pipelined(job, pieces, workers, _weigh)) as scored:
-                parts = least_sure(scored, target.job)
-                if target.path and not is_device(target.path):
-                    _store(watch(parts), target, spool)
-                else:
-                    _stream(watch(parts), target, spool, show)
+            _check_files(request, sources, targets)
+        fingerprint = request.fingerprint(sources, scorer)
+        fingerprint[COLUMNS] = ascii([target.job.schema.names for target in targets])
+        folder, blank = _spool_folder(request, stack), targets[0].job.blank_summary()
+        spool = stack.enter_context(open_spool(folder, fingerprint, blank, resume=request.resume))
+        _fill_outputs(request, scan, targets, spool, _watcher(scan, spool, on_progress), show)
         summary = spool.state.summary
         if summary.rejected_rows and not summary.total.rows:
-            first = BadRow(*next(iter(spool.rejected())).to_pylist()[0].values())
+            first = BadRow(**next(spool.rejected()).to_pylist()[0])
             raise InputError(
                 f"{first} No row at all could be read. Check the header and `format=`."
             )
@@ -166,21 +121,60 @@ def _score(
         return summary
 
 
-def _check_mirror(
-    request: Request, targets: list[Target], written: list[Location], read: list[Location]
+def _fill_outputs(
+    request: Request,
+    scan: Scan,
+    targets: list[Target],
+    spool: Spool,
+    watch: Watch,
+    show: Show | None,
 ) -> None:
-    folder = request.destination(request.output or Path())
-    if folder.absolute() in (locate(given).absolute() for given in request.inputs):
-        raise InputError(f"{folder} is both input and output. Give the output another folder.")
-    check_apart([*written, *(request.destination(t.path) for t in targets if t.path)], read)
+    """Score the outputs that the spool does not yet hold whole, here or on a cluster."""
+    most_workers = MAX_WORKERS // 2 if request.explain else MAX_WORKERS  # Evidence takes room.
+    workers, client = min(thread_count(request.jobs), most_workers), None
+    with ExitStack() as stack:
+        if request.scheduler is not None:
+            from emofast.batch.cluster.connecting import connect
+            from emofast.batch.cluster.scoring import remote_job, write_targets
+
+            client = stack.enter_context(connect(request.scheduler, request.jobs))
+            workers = 2 * len(client.nthreads()) or 1  # pieces under way
+        if client and request.in_parts:
+            mark_unfinished(request)
+            waiting = targets[spool.state.outputs :]
+            for whole, parts in write_targets(client, request, scan, waiting, spool.folder):
+                spool.adopt_output(whole, watch(iter(parts)))
+        for target in targets[spool.state.outputs :]:
+            job = remote_job(client, target.job) if client else target.job
+            pieces = read_pieces(scan, target, spool.state.position, request)
+            with closing(pipelined(job, pieces, workers, _weigh)) as scored:
+                watched = watch(least_sure(scored, target.job))
+                if target.path and not is_device(target.path):
+                    store_parts(watched, target, spool)
+                else:
+                    stream_parts(watched, target, spool, show)
+
+
+def _check_files(request: Request, sources: list[Source], mirrored: Sequence[Target] = ()) -> None:
+    """Refuse to write what is read. A folder's outputs are known only once they are planned."""
+    written = [Location(path) for path in (request.rejects, *request.side_files) if path]
+    output = request.destination(request.output) if request.output else STANDARD_OUTPUT
+    if not request.mirror:
+        written.append(output)
+    elif output.absolute() in (locate(given).absolute() for given in request.inputs):
+        raise InputError(f"{output} is both input and output. Give the output another folder.")
+    written += [request.destination(target.path) for target in mirrored if target.path]
+    check_apart(written, request.files_read(sources))
+    if request.rejects:
+        rejects_writer(request.rejects, request.verbatim)  # for its error
 
 
 def _spool_folder(request: Request, stack: ExitStack) -> Path:
     """Beside the output, so that a rename can finish the run."""
-    if request.output is None or is_device(request.output):
+    if request.output is None or request.is_streamed:
         if request.resume:
             raise InputError("What went into a pipe cannot be resumed. Give `output=FILE`.")
-        return Path(stack.enter_context(tempfile.TemporaryDirectory()), "spool")
+        return stack.enter_context(scratch_folder()) / "spool"
     output = request.output / "all" if request.mirror else request.output
     check_writable(output)
     output = output.resolve()
@@ -191,9 +185,7 @@ def _weigh(piece: Piece) -> int:
     return max(1, int(piece.chunk.table.nbytes / BLOCK_BYTES))
 
 
-def _watcher(
-    scan: Scan, spool: Spool, on_progress: OnProgress | None
-) -> Callable[[Iterator[ScoredPart]], Iterator[ScoredPart]]:
+def _watcher(scan: Scan, spool: Spool, on_progress: OnProgress | None) -> Watch:
     sizes = [source.size for source in scan.sources]
     starts = [0, *accumulate(sizes)]
 
@@ -206,35 +198,3 @@ def _watcher(
                 on_progress(share, spool.state.summary.total.rows)
 
     return watch
-
-
-def _store(parts: Iterator[ScoredPart], target: Target, spool: Spool) -> None:
-    writer = target.job.writer
-    if writer.is_text:
-        for part in headed(parts, target):
-            spool.append(part)
-        spool.finish_output(spool.parts)
-        return
-    # A broken Parquet, Arrow or xlsx file cannot be continued, so it is begun again from the parts.
-    tables = chain(spool.replay(), recorded_tables(parts, spool.append))
-    if writer.format == "xlsx":  # Slow to write: first make sure that the rows fit.
-        for rows in accumulate(map(len, tables)):
-            check_sheet_rows(rows)
-        tables = chain(spool.replay())
-    with spool.draft.open("wb") as file:
-        writer.write(_writing_back(tables, file), target.job.schema, file)
-    spool.finish_output(spool.draft)
-
-
-def _writing_back(tables: Iterator[pa.Table], file: IO[bytes]) -> Iterator[pa.Table]:
-    for table in tables:
-        yield table
-        start_writing_back(file)
-
-
-def _stream(parts: Iterator[ScoredPart], target: Target, spool: Spool, show: Show | None) -> None:
-    if show:
-        show(recorded_tables(parts, spool.count), target)
-        return
-    with target.path.open("ab") if target.path else nullcontext(sys.stdout.buffer) as file:
-        write_parts(parts, target, file, spool.count)

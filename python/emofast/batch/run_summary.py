@@ -8,12 +8,12 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-MAX_NOTES = 20
+MAX_NOTES = 20  # A folder of many files may have the same to say of each.
 
 
 @dataclass(frozen=True)
 class LabelCounts:
-    """Counts over some scored rows. Tallies add.
+    """Counts over some scored rows. They add.
 
     Attributes
     ----------

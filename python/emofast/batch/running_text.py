@@ -8,7 +8,7 @@ from itertools import pairwise
 from emofast.errors import InputError
 from emofast.tables import formats
 from emofast.tables.buffers import text_table
-from emofast.tables.formats import Chunk
+from emofast.tables.chunks import Chunk
 
 _WRAP_WIDTHS = range(40, 133)  # from a narrow column to a line printer
 _LEAST_WRAPS = 3  # Fewer may be chance.

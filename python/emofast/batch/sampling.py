@@ -15,8 +15,10 @@ from emofast.errors import InputError
 from emofast.tables.buffers import booleans
 from emofast.tables.scanning import Scan
 
-# The peak of a fit, as measured: the program, copies of the texts, and each row's sums and factors.
-_FIXED_BYTES, _TEXT_COPIES, _ROW_BYTES = 300e6, 6.5, 500
+# The peak of a fit is the sum of these, as measured.
+_FIXED_BYTES = 300e6  # the program and its libraries
+_TEXT_COPIES = 6.5  # the texts, their words and their counts, as a multiple of the texts
+_ROW_BYTES = 500  # each row's sums and factors
 _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 

@@ -10,24 +10,21 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, astuple, dataclass, replace
-from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import pyarrow as pa
-from filelock import FileLock, SoftFileLock, Timeout
 
 from emofast.batch.jobs import SOURCE_KEY, Position, ScoredPart
+from emofast.batch.locking import LOCK, locked
+from emofast.batch.pieces import LateKey
 from emofast.batch.run_summary import RunSummary
-from emofast.batch.streams import LateKey
 from emofast.errors import InputError
 from emofast.tables.buffers import text_table
 
 REJECTS_SCHEMA = text_table(["file", "line", "cause", "content"], []).schema
 COLUMNS = "the columns"  # in a fingerprint
-_MAX_SHARE_SAVING = 0.02
-_LOCK = "lock"
-_STALE_LOCK_SECONDS = 0.2  # A second try takes over the lock of a process that has died.
+_MAX_SHARE_SAVING = 0.02  # of the run's time: on a slow disk the manifest is written less often
 
 
 @dataclass(frozen=True)
@@ -67,12 +64,11 @@ class Spool:
     def append(self, part: ScoredPart) -> None:
         """Keep a part. It counts only once it is written in full."""
         with self.parts.open("ab") as file:
-            if part.lines is not None:
+            if part.lines is None:
+                _write_stream(part.table, file)
+            else:
                 file.write(part.lines)
                 start_writing_back(file)
-            else:
-                with pa.ipc.new_stream(file, part.table.schema) as stream:
-                    stream.write_table(part.table)
             size = file.tell()
         self._advance(part, size)
         if time.monotonic() >= self._next_save:
@@ -109,12 +105,9 @@ class Spool:
             raise
         self.save()
 
-    def rejected(self) -> Iterable[pa.Table]:
+    def rejected(self) -> Iterator[pa.Table]:
         """The rows that were set aside."""
-        self._rejects.touch()
-        with self._rejects.open("rb") as file:
-            while lines := list(islice(file, 1000)):
-                yield text_table(REJECTS_SCHEMA.names, [json.loads(line) for line in lines])
+        return _read_streams(self._rejects, self.state.reject_bytes)
 
     def save(self) -> None:
         """Write the manifest."""
@@ -137,11 +130,17 @@ class Spool:
                 report_bytes = file.tell()
         if part.bad_rows:
             with self._rejects.open("ab") as file:
-                for row in part.bad_rows:
-                    file.write(json.dumps([str(cell) for cell in astuple(row)]).encode() + b"\n")
+                rows = [[str(cell) for cell in astuple(row)] for row in part.bad_rows]
+                _write_stream(text_table(REJECTS_SCHEMA.names, rows), file)
                 reject_bytes = file.tell()
-        sizes = part_bytes, reject_bytes, report_bytes
-        self.state = Checkpoint(state.summary + part.summary, state.outputs, part.end, *sizes)
+        self.state = Checkpoint(
+            state.summary + part.summary,
+            state.outputs,
+            part.end,
+            part_bytes,
+            reject_bytes,
+            report_bytes,
+        )
 
     def resume(self) -> bool:
         """Take up an earlier run's state, if it left one that its files bear out."""
@@ -184,7 +183,7 @@ def open_spool(
 ) -> Iterator[Spool]:
     """A spool that is removed at the end, unless the run broke off and could go on."""
     folder.mkdir(mode=0o700, exist_ok=True)
-    with _locked(folder):
+    with locked(folder):
         spool = Spool(folder, fingerprint, Checkpoint(blank))
         if not (resume and spool.resume()):
             _clear(folder)
@@ -208,44 +207,25 @@ def start_writing_back(file: IO[bytes]) -> None:
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
+def _write_stream(table: pa.Table, file: IO[bytes]) -> None:
+    with pa.ipc.new_stream(file, table.schema) as stream:
+        stream.write_table(table)
+
+
 def _read_streams(path: Path, size: int) -> Iterator[pa.Table]:
     """The Arrow streams that stand end to end in a file's first bytes."""
-    if size:
+    offset = 0
+    while offset < size:
+        # Closed between tables: after an error, Windows could not delete it otherwise.
         with pa.OSFile(str(path)) as file:
-            while file.tell() < size:
-                yield pa.ipc.open_stream(file).read_all()
+            file.seek(offset)
+            table, offset = pa.ipc.open_stream(file).read_all(), file.tell()
+        yield table
 
 
 def _clear(folder: Path) -> None:
     """Empty the folder, the manifest first, so that a kill midway leaves nothing to resume."""
     (folder / "manifest.json").unlink(missing_ok=True)
     for path in folder.iterdir():
-        if not path.name.startswith(_LOCK):
+        if not path.name.startswith(LOCK):
             path.unlink()
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """Keep a second run out, and remove the folder afterwards if it is empty."""
-    lock: Any = FileLock(folder / _LOCK, blocking=False)
-    try:
-        try:
-            lock.acquire()
-        except Timeout:
-            raise
-        except (OSError, NotImplementedError):  # Some network file systems have no locks.
-            lock = SoftFileLock(folder / f"{_LOCK}.owner", timeout=_STALE_LOCK_SECONDS)
-            lock.acquire()
-    except Timeout:
-        raise InputError(
-            f"Another run is writing this output. Wait, or give another `output=`. If that run "
-            f"has ended, delete {lock.lock_file}."
-        ) from None
-    try:
-        yield
-    finally:
-        with suppress(OSError):  # While it is held, so that no other run has just taken it.
-            (folder / _LOCK).unlink()
-        lock.release()
-        with suppress(OSError):
-            folder.rmdir()

@@ -29,9 +29,8 @@ def text_column(scan: Scan, wanted: str | None) -> str:
                 f'{scan.name} may have no header. If "{text[:1000]}" is a text, give '
                 "`header=False`; if it is the name of a column, give it as `text=`."
             )
-    for source, schema in zip(scan.sources, scan.schemas, strict=True):
-        if set(schema.names) - set(source.partitions):
-            find_column(schema.names, text, source=source.name, parameter="text")
+    for source, schema in scan.filled():
+        find_column(schema.names, text, source=source.name, parameter="text")
     return text
 
 

@@ -2,7 +2,7 @@
 
 from emofast.tables.atomic import atomic_path
 from emofast.tables.columns import choose_text_column, find_column, to_arrow
-from emofast.tables.formats import ReadOptions
+from emofast.tables.read_options import ReadOptions
 from emofast.tables.reading import read_rows, read_table, read_text
 from emofast.tables.writing import write_table
 

@@ -11,8 +11,8 @@ import pyarrow as pa
 from emofast.errors import InputError
 from emofast.tables.stringify import as_text, is_text
 
-_LISTED_COLUMNS = 40
-_PROSE_SAMPLE = 1000
+_LISTED_COLUMNS = 40  # More would bury the rest of a message.
+_PROSE_SAMPLE = 1000  # rows, which keeps the choice quick
 _NESTED = ('{"', '["', "[{")  # how JSON objects and lists start
 _THREE_WORDS = re.compile(r"[^\W\d_]\S*\s+\S*[^\W\d_]\S*\s+\S*[^\W\d_]")
 _TWO_WORDS = re.compile(r"[^\W\d_]\S*\s+\S*[^\W\d_]")

@@ -12,10 +12,11 @@ import pyarrow.csv
 from emofast.errors import InputError
 from emofast.tables import formats, header
 from emofast.tables.buffers import text_table
+from emofast.tables.chunks import BadRow, Chunk
 from emofast.tables.decoding import count_lines, text_blocks
 from emofast.tables.dialects import NO_SEPARATOR, Dialect
-from emofast.tables.formats import BadRow, Chunk, ReadContext
 from emofast.tables.lines import line_chunks
+from emofast.tables.read_options import ReadContext
 from emofast.tables.sources import STANDARD_INPUT, Source
 
 MAX_COLUMNS = 20_000  # More means that the line ends were missed.

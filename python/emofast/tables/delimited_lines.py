@@ -14,7 +14,7 @@ from emofast.tables.buffers import (
     strings,
 )
 from emofast.tables.formula_guard import find_formulas
-from emofast.tables.stringify import SPELLED, as_text, is_number, label_of
+from emofast.tables.stringify import SPELLED, as_text, cell_prefix, is_number
 
 
 def delimited_lines(table: pa.Table, format: str, *, verbatim: bool) -> tuple[pa.Array, int]:
@@ -22,15 +22,15 @@ def delimited_lines(table: pa.Table, format: str, *, verbatim: bool) -> tuple[pa
     pieces, guarded = [], 0
     for index, (field, column) in enumerate(zip(table.schema, table.columns, strict=True)):
         cells = pc.fill_null(as_text(column), scalar(""))  # Arrow may keep bytes under a null.
-        label = label_of("", format) if index else ""
+        prefix = cell_prefix("", format) if index else ""
         if field.metadata == SPELLED or is_number(field.type):
-            pieces += [cells] if field.metadata == SPELLED else [scalar(label), cells]
+            pieces += [cells] if field.metadata == SPELLED else [scalar(prefix), cells]
             continue
         # Spreadsheets also split at ";" and tabs, and the piece after one could be a formula.
         quoted = rows_with(cells, b'",;' if format == "csv" else b'"', below=ord("\r") + 1)
         formulas = np.zeros_like(quoted) if verbatim else find_formulas(cells)
         guarded += int(formulas.sum())
-        openings = strings([label + mark for mark in ("", '"', "'", "\"'")])
+        openings = strings([prefix + mark for mark in ("", '"', "'", "\"'")])
         pieces.append(openings.take(integers(quoted + 2 * formulas)))
         closings = strings(["", '"']).take(integers(quoted))
         pieces += [_with_doubled_quotes(cells), closings] if quoted.any() else [cells]

@@ -1,10 +1,6 @@
-"""The formats, the options for reading them, and what a reader yields."""
+"""The formats, their names and the sizes in which they are read."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
-
-import pyarrow as pa
 
 from emofast.errors import InputError
 
@@ -18,80 +14,9 @@ FORMAT_OF = {
     **{"arrows": "arrow", "feather": "arrow", "ipc": "arrow", "xlsm": "xlsx"},
 }
 COMPRESSION_OF = {"gz": "gzip", "gzip": "gzip", "zst": "zstd", "zstd": "zstd"}
+JSON_FORMATS = ("json", "jsonl")
 WORKBOOKS = ("xlsx", "xls", "ods")
 DOCUMENTS = "documents"
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    r"""What to assume of a file. None leaves it to be found.
-
-    Parameters
-    ----------
-    format : str, optional
-        A file extension, or ``"documents"`` for one row per file.
-    encoding : str, optional
-        With ``":replace"`` after it, bytes that do not fit become U+FFFD.
-    separator : str, optional
-        One character, or ``"tab"``.
-    sheet : str, optional
-        The sheet of a workbook.
-    header : bool, default=True
-        Without one, the columns are ``column_1``, ``column_2`` and so on.
-
-    Examples
-    --------
-    >>> import pathlib, tempfile
-    >>> from emofast.agreement import ReadOptions, read_ratings
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = pathlib.Path(folder, "votes.dat")
-    ...     _ = path.write_text("item;rater;label\n1;ann;joy")
-    ...     read_ratings(path, options=ReadOptions(format="csv", separator=";")).raters
-    ['ann']
-    """
-
-    format: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    sheet: str | None = None
-    header: bool = True
-
-
-@dataclass(frozen=True)
-class ReadContext(ReadOptions):
-    """The user's options, with what the caller wants of the input."""
-
-    expect: Sequence[str] = ()  # Any of these marks the header; dotted ones may be nested fields.
-    only: Sequence[str] | None = None  # the columns that are needed, where others are dear
-    glance: bool = False  # whether the first block of JSON is taken to have all the keys
-    notes: list[str] = field(default_factory=list)  # gets what was skipped or assumed
-
-
-@dataclass(frozen=True)
-class BadRow:
-    """A row that could not be read."""
-
-    file: str
-    line: int
-    cause: str
-    content: str
-
-    def __str__(self) -> str:
-        return f"{self.file}, line {self.line}: {self.cause}."
-
-
-@dataclass(frozen=True)
-class Chunk:
-    """Some megabytes of a file. A file is always cut into the same chunks, at least one."""
-
-    table: pa.Table
-    progress: float  # how much of the file has been read, from 0 to 1
-    bad_rows: Sequence[BadRow] = ()
-    records: pa.Array | None = None  # for JSON, each row as it was written
-    keys: Sequence[str] = ()  # all that those have
-    nested: frozenset[str] = frozenset()  # the columns in which some strings spell objects or lists
-    derived: frozenset[str] = frozenset()  # the columns that repeat a field of another
-    is_lines: bool = False  # whether the rows are the lines of a plain text
 
 
 def split_format(name: str) -> tuple[str | None, str | None]:

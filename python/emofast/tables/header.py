@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from emofast.errors import InputError
 from emofast.tables.columns import distinct, fold, heads_numbers
-from emofast.tables.formats import ReadContext
+from emofast.tables.read_options import ReadContext
 
 Row = Sequence[str]
 
-MAX_TITLE_ROWS = 40
-SAMPLE_ROWS = 100
+MAX_TITLE_ROWS = 40  # more than any export's preamble
+SAMPLE_ROWS = 100  # the titles, and enough rows below them to judge a header by
 _NAME = re.compile(r"(?![\s\d]).{0,200}", re.DOTALL)
 _GOOD_FIT = 0.8  # A few bad rows do not unseat a header.
 

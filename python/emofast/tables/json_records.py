@@ -16,11 +16,12 @@ import pyarrow.compute as pc
 from emofast.errors import InputError
 from emofast.tables import formats
 from emofast.tables.buffers import split_lines, strings
+from emofast.tables.chunks import BadRow, Chunk
 from emofast.tables.columns import fold
 from emofast.tables.decoding import TextBlock, text_blocks, whole_text
-from emofast.tables.formats import BadRow, Chunk, ReadContext
 from emofast.tables.lines import unix_lines
 from emofast.tables.raw_json import NULL, Members, as_cells, children
+from emofast.tables.read_options import ReadContext
 from emofast.tables.sources import Source
 
 MAX_KEYS = 2000  # Each is a column of every row.

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from emofast.tables.formats import Chunk
+from emofast.tables.chunks import Chunk
 from emofast.tables.raw_json import NULL, as_cells, children
 
 

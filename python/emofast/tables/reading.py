@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from emofast.tables import delimited, header, lines, sheets
+from emofast.tables import delimited, header, lines, workbooks
 from emofast.tables.decoding import whole_text
 from emofast.tables.dialects import Dialect
-from emofast.tables.formats import WORKBOOKS, ReadContext, ReadOptions, split_format
+from emofast.tables.formats import WORKBOOKS, split_format
 from emofast.tables.locations import Location, PathLike
+from emofast.tables.read_options import ReadContext, ReadOptions
 from emofast.tables.scanning import blaming, open_scan
 from emofast.tables.sources import Inputs, Source, find_sources
 from emofast.tables.stringify import as_text
@@ -55,7 +56,9 @@ def read_rows(path: PathLike) -> list[tuple[int, list[str]]]:
     format = split_format(Path(path).name)[0] or "txt"
     if format in WORKBOOKS:
         with blaming(source := find_sources(path)[0]):
-            rows = list(enumerate(sheets.text_rows(sheets.open_sheet(source, ReadContext())), 1))
+            rows = list(
+                enumerate(workbooks.text_rows(workbooks.open_sheet(source, ReadContext())), 1)
+            )
     elif format in ("csv", "tsv", "txt") and Path(path).suffix != ".zip":
         separators, start = delimited.candidate_separators(text := read_text(path).encode(), format)
         all_lines = text[start:].splitlines(keepends=True)

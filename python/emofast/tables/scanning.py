@@ -12,33 +12,29 @@ from typing import Any
 import pyarrow as pa
 
 from emofast.errors import InputError
-from emofast.tables import columnar, delimited, json_records, lines, sheets
+from emofast.tables import arrow_ipc, delimited, json_records, lines, parquet, subtitles, workbooks
 from emofast.tables.buffers import scalar
+from emofast.tables.chunks import Chunk
 from emofast.tables.columns import distinct
-from emofast.tables.decoding import on_disk
-from emofast.tables.formats import (
-    DOCUMENTS,
-    WORKBOOKS,
-    Chunk,
-    ReadContext,
-    ReadOptions,
-)
+from emofast.tables.formats import DOCUMENTS, JSON_FORMATS, WORKBOOKS
 from emofast.tables.nested_fields import with_fields
+from emofast.tables.read_options import ReadContext, ReadOptions
 from emofast.tables.schemas import conform, spelled_as, unite
 from emofast.tables.sources import Source
 from emofast.tables.stringify import as_text, json_objects
+from emofast.tables.unpacking import on_disk
 
 _READERS: dict[str, Callable[[Source, ReadContext], Iterator[Chunk]]] = {
     **dict.fromkeys(["csv", "tsv"], delimited.read_delimited),
-    **dict.fromkeys(["json", "jsonl"], json_records.read_json),
-    **dict.fromkeys(["srt", "vtt"], lines.read_subtitles),
-    **dict.fromkeys(WORKBOOKS, sheets.read_sheet),
+    **dict.fromkeys(JSON_FORMATS, json_records.read_json),
+    **dict.fromkeys(["srt", "vtt"], subtitles.read_subtitles),
+    **dict.fromkeys(WORKBOOKS, workbooks.read_sheet),
     "txt": lines.read_lines,
-    "parquet": columnar.read_parquet,
-    "arrow": columnar.read_arrow,
+    "parquet": parquet.read_parquet,
+    "arrow": arrow_ipc.read_arrow,
     DOCUMENTS: lines.read_documents,
 }
-_SAMPLE_ROWS = 1000
+_SAMPLE_ROWS = 1000  # enough to tell which column holds prose
 
 
 @dataclass(frozen=True)
@@ -56,6 +52,12 @@ class Scan:
     def name(self) -> str:
         """What messages call the whole input."""
         return self.sources[0].name if len(self.sources) == 1 else "The input"
+
+    def filled(self) -> Iterator[tuple[Source, pa.Schema]]:
+        """The sources that have columns, as an empty JSON file has not, and their schemas."""
+        for source, schema in zip(self.sources, self.schemas, strict=True):
+            if set(schema.names) - set(source.partitions):
+                yield source, schema
 
     def chunks(self, index: int, only: Sequence[str] | None = None) -> Iterator[Chunk]:
         """The chunks of one source, with the columns that it has, or at least with `only`."""
@@ -102,7 +104,7 @@ def open_scan(
         kept, schemas, samples, begun = [], [], list[pa.Table](), dict[int, Iterator[Chunk]]()
         derived = frozenset[str]()
         for index, source in enumerate(sources):
-            if source.format in ("json", "jsonl"):
+            if source.format in JSON_FORMATS:
                 with blaming(source):
                     source = on_disk(source, stack) if source.is_pipe else source
                     if source.format == "json" and json_records.holds_lines(source, context):

@@ -54,6 +54,11 @@ class Source:
         return not (self.documents or self.stamp)
 
     @property
+    def is_packed(self) -> bool:
+        """Whether its name says that it is zipped or compressed."""
+        return bool(self.member or split_format(self.path.name)[1])
+
+    @property
     def files(self) -> tuple["Source", ...]:
         """Its documents, or else itself."""
         return self.documents or (self,)

@@ -18,10 +18,10 @@ from emofast.tables.buffers import (
     strings,
 )
 
-SPELLED = {b"emofast": b"spelled"}  # marks a column that is some cells' text, with their labels
+SPELLED = {b"emofast": b"spelled"}  # marks a column that is some cells' text, with their prefixes
 _NOTHING, _QUOTE, _NULL = map(scalar, ["", '"', "null"])
 _ESCAPED_IN_JSON = ["\\", '"', *map(chr, range(32))]  # the backslash first, as the others add it
-_DIGITS_OF = {"s": 0, "ms": 3, "us": 6, "ns": 9}
+_DIGITS_OF = {"s": 0, "ms": 3, "us": 6, "ns": 9}  # after the point of the seconds
 
 
 def is_text(kind: pa.DataType) -> bool:
@@ -66,7 +66,7 @@ def _spell(value: object) -> str:
     return (value if is_utf8(value) else base64.b64encode(value)).decode()
 
 
-def label_of(name: str, format: str) -> str:
+def cell_prefix(name: str, format: str) -> str:
     """What stands between a cell and the one before."""
     if format.startswith("json"):
         return f", {json.dumps(name, ensure_ascii=False)}: "
@@ -82,7 +82,7 @@ def json_objects(table: pa.Table, records: pa.Array | None = None, end: str = ""
         pieces = [opened, pc.if_else(is_empty, _NOTHING, scalar(", "))]
     for index, (field, column) in enumerate(zip(table.schema, table.columns, strict=True)):
         if field.metadata != SPELLED:
-            pieces.append(scalar(label_of(field.name, "json")[0 if index else 2 :]))
+            pieces.append(scalar(cell_prefix(field.name, "json")[0 if index else 2 :]))
             column = pc.fill_null(json_values(column.combine_chunks()), _NULL)
         pieces.append(column)
     return joined(*pieces, scalar("}" + end))

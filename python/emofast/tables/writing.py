@@ -9,16 +9,17 @@ from typing import IO
 import pyarrow as pa
 
 from emofast.errors import InputError
-from emofast.tables import columnar, sheets
+from emofast.tables import arrow_ipc, parquet, xlsx
 from emofast.tables.atomic import atomic_path
 from emofast.tables.buffers import offsets_and_bytes, text_table
 from emofast.tables.delimited_lines import delimited_lines
-from emofast.tables.formats import choose_format
+from emofast.tables.formats import JSON_FORMATS, choose_format
 from emofast.tables.locations import PathLike
 from emofast.tables.stringify import json_objects
 
 WRITTEN_AS = {"xls": "xlsx", "ods": "xlsx", "srt": "csv", "vtt": "csv"}  # These are only read.
-_ROWS_AT_ONCE = 1 << 16
+_ROWS_AT_ONCE = 1 << 16  # so that a large table is never held a second time, as text
+_COMPRESSION_LEVEL = 3  # zstd's default. gzip's own, 9, would take most of a run.
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Writer:
     @property
     def is_json(self) -> bool:
         """Whether rows are objects, which may extend those that were read."""
-        return self.format in ("json", "jsonl")
+        return self.format in JSON_FORMATS
 
     def header(self, schema: pa.Schema) -> tuple[pa.Buffer, int]:
         """The start of a text file, and the number of cells guarded."""
@@ -59,7 +60,7 @@ class Writer:
             lines, guarded = delimited_lines(table, self.format, verbatim=self.verbatim)
         data = pa.py_buffer(offsets_and_bytes(lines)[1].data)
         if self.compression:  # gzip members and zstd frames may follow each other in one file.
-            data = pa.Codec(self.compression, 3).compress(data)
+            data = pa.Codec(self.compression, _COMPRESSION_LEVEL).compress(data)
         return data, guarded
 
     def prepared(self, table: pa.Table, records: pa.Array | None = None) -> pa.Table:
@@ -96,9 +97,9 @@ def _write_array(tables: Iterable[pa.Table], schema: pa.Schema, file: IO[bytes])
 
 _WRITERS = {
     "json": _write_array,
-    "parquet": columnar.write_parquet,
-    "arrow": columnar.write_arrow,
-    "xlsx": sheets.write_sheet,
+    "parquet": parquet.write_parquet,
+    "arrow": arrow_ipc.write_arrow,
+    "xlsx": xlsx.write_sheet,
 }
 
 
@@ -106,7 +107,7 @@ def write_table(table: pa.Table, path: PathLike) -> None:
     """Write a table in the format of the path's extension, whole or not at all."""
     writer = Writer.of(Path(path))
     if writer.format == "xlsx":
-        sheets.check_sheet_rows(len(table))
+        xlsx.check_sheet_rows(len(table))
     slices = (table.slice(start, _ROWS_AT_ONCE) for start in range(0, len(table), _ROWS_AT_ONCE))
     with atomic_path(path) as temporary, temporary.open("wb") as file:
         writer.write(map(writer.prepared, slices), table.schema, file)

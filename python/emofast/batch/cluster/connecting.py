@@ -2,7 +2,6 @@
 
 import logging
 import os
-import tempfile
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
@@ -18,10 +17,11 @@ import emofast
 from emofast._kernels.pool import thread_count
 from emofast.batch.cluster.tasks import workers_of
 from emofast.errors import InputError
+from emofast.tables.atomic import scratch_folder
 
 LOCAL = "local"
-LEAST_WORKER_BYTES = 1_000_000_000
-_CONNECT_SECONDS = 10
+LEAST_WORKER_BYTES = 1_000_000_000  # for the libraries and a task on a shard
+_CONNECT_SECONDS = 10  # so that a mistyped address fails soon
 _SETTINGS = {"distributed.admin.large-graph-warning-threshold": "1GB"}  # parcels are meant to be
 _LOCAL_SETTINGS = {
     # Dask's own routes, such as /metrics, are served even without the dashboard.
@@ -52,8 +52,8 @@ def local_cluster(
         raise InputError(f"A worker needs {LEAST_WORKER_BYTES / 1e9:g} GB. Give more `memory=`.")
     own_variables = set(os.environ)
     with (
-        tempfile.TemporaryDirectory(prefix=".emofast-", dir=folder) as scratch,
-        dask.config.set({**_LOCAL_SETTINGS, "temporary-directory": scratch}),
+        scratch_folder(folder) as scratch,
+        dask.config.set({**_LOCAL_SETTINGS, "temporary-directory": str(scratch)}),
         LocalCluster(
             n_workers=count,
             threads_per_worker=1,

@@ -1,6 +1,5 @@
 """From input files to shards of texts on the workers."""
 
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,14 +13,14 @@ from emofast.batch.cluster.row_groups import portable, row_groups, runs_within, 
 from emofast.batch.cluster.shards import ClusterShards
 from emofast.batch.cluster.tasks import Parcel, check_shared, map_at, send, workers_of
 from emofast.batch.text_column import text_column
-from emofast.tables.formats import WORKBOOKS, split_format
+from emofast.tables.atomic import scratch_folder
+from emofast.tables.formats import WORKBOOKS
 from emofast.tables.scanning import Scan
 from emofast.tables.sources import Source, find_sources
 from emofast.tables.writing import write_table
 
-# A task on a shard needs a few times its weight: its bytes, and so many more for each row.
-SHARD_WEIGHT = 48 << 20
-_ROW_WEIGHT = 128
+SHARD_WEIGHT = 48 << 20  # A task on a shard needs a few times its weight in memory.
+_ROW_WEIGHT = 128  # what a row weighs beside its bytes, for its sums and factors
 _PACKING = 4  # how many times its size a compressed file is taken to hold
 
 
@@ -35,15 +34,13 @@ def read_shards(
     to small files below `folder`.
     """
     column = text_column(scan, text)
-    with tempfile.TemporaryDirectory(prefix=".emofast-", dir=folder.resolve()) as scratch:
-        copies = (Path(scratch, f"{number}.arrow") for number in count())
+    with scratch_folder(folder.resolve()) as scratch:
+        copies = (scratch / f"{number}.arrow" for number in count())
         pieces: list[tuple[Source, float]] = []
         for index, source in enumerate(scan.sources):
             pieces += _cut(source) or _copy(scan.texts(column, [index]), column, copies)
-        if any(Path(scratch).iterdir()):
-            check_shared(
-                client, Path(scratch), "Put `output=` where they do, or give Parquet files."
-            )
+        if any(scratch.iterdir()):
+            check_shared(client, scratch, "Put `output=` where they do, or give Parquet files.")
 
         shards = [portable(scan, sources) for sources, _ in runs_within(pieces, SHARD_WEIGHT)]
         workers = workers_of(client)
@@ -64,7 +61,7 @@ def _cut(source: Source) -> list[tuple[Source, float]]:
             n = min(weight // SHARD_WEIGHT + 1, rows)
             runs += [(rows * (i + 1) // n - rows * i // n, weight / n) for i in range(n)]
         return [(replace(source, span=span), weight) for span, weight in spans(runs, SHARD_WEIGHT)]
-    is_packed = split_format(source.path.name)[1] or source.member or source.format in WORKBOOKS
+    is_packed = source.is_packed or source.format in WORKBOOKS
     weight = 2 * source.size * (_PACKING if is_packed else 1)
     return [] if source.is_pipe or weight > SHARD_WEIGHT else [(source, weight)]
 

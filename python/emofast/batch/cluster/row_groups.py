@@ -7,15 +7,15 @@ from typing import TypeVar
 
 import pyarrow as pa
 
-from emofast.tables.columnar import open_parquet
-from emofast.tables.formats import split_format
+from emofast.tables.parquet import open_parquet
 from emofast.tables.scanning import Scan, blaming
 from emofast.tables.sources import Source, Span
 
 Item = TypeVar("Item")
 
-# Small row groups are joined, up to this share of their file or this many bytes.
-_PIECE_SHARE, _PIECE_BYTES = 1 / 32, 64 << 20
+# Small row groups are joined, up to the lesser of these.
+_PIECE_SHARE = 1 / 32  # of their file, so that one file keeps many workers busy
+_PIECE_BYTES = 64 << 20  # so that a lost worker costs little
 
 
 def runs_within(
@@ -42,8 +42,7 @@ def spans(groups: Sequence[tuple[int, float]], limit: float) -> Iterator[tuple[S
 
 def row_groups(source: Source) -> list[tuple[int, int]]:
     """The rows and the unpacked bytes of each row group, if it is a plain Parquet file."""
-    is_packed = source.member or split_format(source.path.name)[1]
-    if source.format != "parquet" or source.is_pipe or is_packed:
+    if source.format != "parquet" or source.is_pipe or source.is_packed:
         return []
     with blaming(source), ExitStack() as stack:
         metadata = open_parquet(source, stack).metadata

@@ -11,11 +11,12 @@ from distributed import Client
 
 from emofast.batch.cluster.row_groups import portable
 from emofast.batch.cluster.tasks import Parcel, check_shared, map_at, send, workers_of
+from emofast.batch.delivery import write_parts
 from emofast.batch.jobs import Job, Piece, Position, ScoredPart
 from emofast.batch.object_stores import scratch_file
+from emofast.batch.pieces import PIECE_ROWS, read_pieces
 from emofast.batch.planning import Target
 from emofast.batch.request import Request
-from emofast.batch.streams import PIECE_ROWS, read_pieces, write_parts
 from emofast.tables.scanning import Scan
 
 

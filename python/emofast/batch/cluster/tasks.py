@@ -18,7 +18,7 @@ from emofast.errors import InputError
 Task = Future[Any]
 Homes = Sequence[str | None]
 
-_ADDED_AT_ONCE = 4
+_ADDED_AT_ONCE = 4  # A task holds all its addends, and each may be as large as a factor.
 
 
 class Parcel:

@@ -1,9 +1,7 @@
-"""Reading xlsx, xls and ods workbooks, and writing xlsx."""
+"""Reading xlsx, xls and ods workbooks."""
 
 import datetime as dt
-import math
 import re
-import tempfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
@@ -16,20 +14,18 @@ import pyarrow as pa
 from emofast.errors import InputError
 from emofast.tables import header
 from emofast.tables.buffers import strings
-from emofast.tables.decoding import on_disk
-from emofast.tables.formats import BLOCK_BYTES, Chunk, ReadContext
+from emofast.tables.chunks import Chunk
+from emofast.tables.formats import BLOCK_BYTES
+from emofast.tables.read_options import ReadContext
 from emofast.tables.sources import Source
-from emofast.tables.stringify import as_text, spell_duration
+from emofast.tables.stringify import spell_duration
+from emofast.tables.unpacking import on_disk
 
 Rows = Callable[[], Iterable[list[Any]]]
 
-MAX_UNPACKED_BYTES = 1 << 30
-MAX_CELLS = 50_000_000
-MAX_SHEET_ROWS = 1_048_575  # below the header
-MAX_SHEET_COLUMNS = 16_384
-MAX_CELL_CHARACTERS = 32_767
-_EXACT_BELOW = {int: 10**15, float: math.inf}  # A sheet keeps 15 digits, and has no infinity.
-_CHUNK_ROWS = 10_000
+MAX_UNPACKED_BYTES = 1 << 30  # A workbook is held whole.
+MAX_CELLS = 50_000_000  # between a sheet's corners, filled or not
+_CHUNK_ROWS = 10_000  # Each cell is a Python object until its chunk is made.
 _SPARE_CELLS = 1_000_000  # calamine takes 32 bytes for each empty cell within a sheet's corners.
 _FILLED_CELL = re.compile(rb"""c\s(?:[^<>]*?\s)??r=["']([A-Z]+)(\d+)[^>]*+(?<!/)>""")
 _BARE_FORMULA = re.compile(rb"</(?:\w+:)?f>\s*(?:<v\s*/>|<v></v>)?\s*</(?:\w+:)?c>")
@@ -169,74 +165,3 @@ def _spell(value: object) -> str:
 def _column(values: list[object], kind: pa.DataType) -> pa.Array:
     empty = "" if kind == pa.string() else None
     return strings([_spell(value) or empty for value in values]).cast(kind)
-
-
-def check_sheet_rows(rows: int) -> None:
-    """Refuse more rows than a sheet holds."""
-    if rows > MAX_SHEET_ROWS:
-        raise InputError(
-            f"There are more than the {MAX_SHEET_ROWS:,} rows that a sheet holds. "
-            "Write CSV or Parquet."
-        )
-
-
-def write_sheet(tables: Iterable[pa.Table], schema: pa.Schema, file: IO[bytes]) -> None:
-    """Write tables as one sheet. A string is always a text cell, never a formula or a link."""
-    import xlsxwriter
-
-    if len(schema) > MAX_SHEET_COLUMNS:
-        raise InputError(f"A sheet holds {MAX_SHEET_COLUMNS:,} columns. Choose some with `keep=`.")
-    with tempfile.TemporaryDirectory() as scratch:
-        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        book = xlsxwriter.Workbook(file, options)
-        sheet = book.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        styles = {
-            dt.date: book.add_format({"num_format": "yyyy-mm-dd"}),
-            dt.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
-        }
-        rows = (row for table in tables for row in zip(*map(_values, table.columns), strict=True))
-        try:
-            for number, row in enumerate(chain([schema.names], rows)):
-                check_sheet_rows(number)
-                for index, value in enumerate(row):
-                    _write_cell(sheet, number, index, value, styles.get(type(value)))
-        except BaseException:
-            sheet.row_data_fh.close()
-            raise
-        try:
-            book.close()
-        except xlsxwriter.exceptions.FileCreateError as error:
-            raise error.args[0] from None
-
-
-def _values(column: pa.ChunkedArray) -> list[Any]:
-    kind = column.type
-    if pa.types.is_floating(kind):  # By way of its digits, a float32 0.1 stays 0.1.
-        column = as_text(column).cast(pa.float64())
-    elif pa.types.is_timestamp(kind) and kind.tz is None:  # Python's own have no nanoseconds.
-        column = column.cast(pa.timestamp("us"), safe=False)
-    elif not (pa.types.is_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_date(kind)):
-        column = as_text(column)
-    try:
-        return list(column.to_pylist())
-    except OverflowError:  # a year that neither Python nor a sheet has
-        return list(as_text(column).to_pylist())
-
-
-def _write_cell(sheet: Any, row: int, column: int, value: Any, date_style: Any) -> None:
-    if value is None or value == "":
-        return
-    if isinstance(value, bool):
-        sheet.write_boolean(row, column, value)
-    elif isinstance(value, dt.date) and value.year > 1900:  # Sheets miscount the days of 1900.
-        sheet.write_datetime(row, column, value, date_style)
-    elif isinstance(value, int | float) and abs(value) < _EXACT_BELOW[type(value)]:
-        sheet.write_number(row, column, value)
-    elif (length := len((text := str(value)).encode("utf-16-le")) // 2) > MAX_CELL_CHARACTERS:
-        raise InputError(
-            f"Row {row} has a cell of {length:,} characters, and a sheet's cell holds "
-            f"{MAX_CELL_CHARACTERS:,}. Write CSV or Parquet, or leave the column out with `keep=`."
-        )
-    else:
-        sheet.write_string(row, column, text)

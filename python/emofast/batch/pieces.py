@@ -1,20 +1,17 @@
-"""The two ends of an output's work: pieces out of its sources, and parts into a file."""
+"""Cutting an output's sources into pieces of work."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
-from typing import IO
 
-import pyarrow as pa
-
-from emofast.batch.jobs import Job, Piece, Position, ScoredPart
+from emofast.batch.jobs import Piece, Position
 from emofast.batch.planning import Target
 from emofast.batch.request import Request
 from emofast.batch.run_summary import MAX_NOTES
 from emofast.batch.running_text import check_not_wrapped, running_text
 from emofast.emotion.scoring import Scorer
 from emofast.errors import InputError
-from emofast.tables.formats import Chunk
+from emofast.tables.chunks import Chunk
 from emofast.tables.scanning import Scan
 
 PIECE_ROWS = 24_000  # about a block of tweets
@@ -73,59 +70,3 @@ def _slices(chunk: Chunk, scorer: Scorer) -> Iterator[Chunk]:
             records=chunk.records and chunk.records.slice(start, rows),
             bad_rows=() if start else chunk.bad_rows,
         )
-
-
-def least_sure(parts: Iterator[ScoredPart], job: Job) -> Iterator[ScoredPart]:
-    """With `Job.unsure`: the parts, which have no rows, and then the least sure rows of all."""
-    if not job.unsure:
-        yield from parts
-        return
-    best = None
-    for part in parts:
-        assert part.shortlist is not None
-        best = part.shortlist if best is None else best.joined(part.shortlist, job.unsure)
-        yield part
-    for output in best.outputs() if best else ():
-        table, lines, guarded = job.rendered(output)
-        summary = replace(job.blank_summary(), guarded_cells=guarded)
-        end = replace(part.end, pieces=part.end.pieces + 1)
-        yield ScoredPart(table, lines, summary, None, (), end, part.progress)
-
-
-def headed(parts: Iterator[ScoredPart], target: Target) -> Iterator[ScoredPart]:
-    """The header goes with the first part, so that a file that fails at once writes nothing."""
-    header, guarded = target.job.writer.header(target.job.schema)
-    for part in parts:
-        if (part.end.source, part.end.pieces) == (target.sources.start, 1):
-            summary = replace(part.summary, guarded_cells=part.summary.guarded_cells + guarded)
-            yield replace(
-                part, lines=pa.py_buffer(b"".join([header, part.lines or b""])), summary=summary
-            )
-        else:
-            yield part
-
-
-def recorded_tables(
-    parts: Iterable[ScoredPart], record: Callable[[ScoredPart], None]
-) -> Iterator[pa.Table]:
-    """The table of each part, once `record` has had the part."""
-    for part in parts:
-        record(part)
-        yield part.table
-
-
-def write_parts(
-    parts: Iterator[ScoredPart],
-    target: Target,
-    file: IO[bytes],
-    record: Callable[[ScoredPart], None],
-) -> None:
-    """Write a whole output in one go."""
-    writer = target.job.writer
-    if writer.is_text:
-        for part in headed(parts, target):
-            file.write(part.lines or b"")
-            record(part)
-    else:
-        writer.write(recorded_tables(parts, record), target.job.schema, file)
-    file.flush()
