@@ -8,6 +8,10 @@
 
 #include "casters.hpp"
 #include "kernels.hpp"
+
+#ifdef __x86_64__
+#include "cpu.hpp"
+#endif
 #include "team.hpp"
 
 namespace emofast {
@@ -96,12 +100,9 @@ PYBIND11_MODULE(_core, module) {
 #ifdef __x86_64__
   const char* setting = std::getenv("EMOFAST_MAX_ISA");
   const std::string_view limit = setting ? setting : "";
-  const bool avx2 = limit != "baseline" && __builtin_cpu_supports("avx2") &&
-                    __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
-                    __builtin_cpu_supports("bmi2");
-  const bool avx512 = avx2 && limit != "avx2" && __builtin_cpu_supports("avx512f") &&
-                      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-                      __builtin_cpu_supports("avx512vl");
+  const CpuSupport cpu = detect_cpu();
+  const bool avx2 = cpu.avx2 && limit != "baseline";
+  const bool avx512 = cpu.avx512 && avx2 && limit != "avx2";
   if (avx512) return bind_kernels<Isa::avx512>(module, "avx512");
   if (avx2) return bind_kernels<Isa::avx2>(module, "avx2");
 #endif
