@@ -14,9 +14,9 @@ from regression import matrices
 from scores import SURPRISE, fit_scores, negation, true_to_ratings
 from sources import CLASSES, EMOTIONS, Sentences, read_sentences
 
-from emofast.emotion.fitting.seeds import VECTORS_PATH
 from emofast.emotion.heads.word_table import WordTable
 from emofast.emotion.model import BUILTIN_PATH, Model
+from emofast.emotion.word_vectors import VECTORS_PATH
 from emofast.text.strings import pack
 
 _VECTOR_WORDS = 40_000

@@ -9,7 +9,9 @@ from grammar import Role
 from scipy import linalg
 from sources import EMOTIONS, read_groups, read_leanings
 
-_SHARPNESS, _RIDGE = 3.0, 0.5
+from emofast.emotion.word_vectors import kernel_ridge
+
+_RIDGE = 0.5
 _COMPONENTS = 256
 _NO_LEANING = np.array([2, 1, 2, 2, 2, 1])
 _OWN_NORMS = 0.55  # the share of an entry's own rating in its norms; the rest is its neighbours'
@@ -26,17 +28,8 @@ class Features(NamedTuple):
 
 def _spread(vectors: np.ndarray, known: np.ndarray, ratings: np.ndarray) -> np.ndarray:
     """Kernel ridge regression from the rated entries to all."""
-
-    def similarity(block: np.ndarray) -> np.ndarray:
-        return np.exp(_SHARPNESS * (block @ known.T - 1))
-
-    kernel = similarity(known)
-    kernel[np.diag_indices_from(kernel)] += _RIDGE
     mean = ratings.mean(axis=0)
-    weights = linalg.cho_solve(linalg.cho_factor(kernel, overwrite_a=True), ratings - mean)
-    return mean + np.concatenate(
-        [similarity(block) @ weights for block in np.array_split(vectors, 32)]
-    )
+    return mean + kernel_ridge(vectors, known, ratings - mean, _RIDGE)
 
 
 def _leanings(vectors: np.ndarray, words: np.ndarray, lemmas: np.ndarray) -> np.ndarray:

@@ -2,12 +2,14 @@
 
 import json
 from collections import Counter, defaultdict
-from statistics import fmean
+from statistics import fmean, multimode
 
+import krippendorff
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from statsmodels.stats import inter_rater
 
 from emofast.agreement import analyze, consensus
 from emofast.errors import InputError
@@ -55,16 +57,31 @@ def kappa(panels):
     return (observed - chance) / (1 - chance)
 
 
-def test_enisear_gives_the_reference_values(data):
-    result = analyze(data / "enisear" / "ratings.csv")
-    own, others = result.groups["self"], result.groups["others"]
-    overall = result.fleiss_kappa, result.krippendorff_alpha, *result.others_only.values()
-    assert [round(x, 6) for x in overall] == [0.704681, 0.704730, 0.704886, 0.704945]
-    assert (round(own.entropy, 6), round(others.entropy, 6)) == (0.029524, 0.027362)
-    assert (round(own.recognition, 4), round(others.recognition, 4)) == (0.8082, 0.8641)
-    anova = result.anova["entropy"]
-    assert (round(anova["f"], 4), round(anova["p"], 3)) == (0.1504, 0.698)
-    assert consensus(data / "enisear" / "ratings.csv")["label"].null_count == 1001 - 970
+def test_enisear_follows_the_definitions(data):
+    path = data / "enisear" / "ratings.csv"
+    frame, result = pd.read_csv(path), analyze(path)
+    readers = frame[frame["group"] == "others"]
+    for part, found in (frame, vars(result)), (readers, result.others_only):
+        counts = pd.crosstab(part["item"], part["label"]).to_numpy()
+        alpha = krippendorff.alpha(value_counts=counts, level_of_measurement="nominal")
+        assert found["krippendorff_alpha"] == pytest.approx(alpha)
+        assert found["fleiss_kappa"] == pytest.approx(inter_rater.fleiss_kappa(counts))
+
+    votes = pd.crosstab(frame["item"], frame["label"]).loc[frame["item"]].to_numpy()
+    own = pd.get_dummies(frame["label"]).to_numpy()
+    frame["entropy"] = stats.entropy(votes, base=2, axis=1)
+    frame["entropy"] -= stats.entropy(votes - own, base=2, axis=1)
+    modes = readers.groupby("item")["label"].agg(lambda labels: tuple(multimode(labels)))
+    majority = modes[modes.str.len() == 1].str[0]
+    untied = frame[frame["item"].isin(majority.index)]
+    hits = (untied["label"] == untied["item"].map(majority)).groupby(untied["group"]).mean()
+    changes = dict(list(frame.groupby("group")["entropy"]))
+    for name, group in result.groups.items():
+        assert group.entropy == pytest.approx(changes[name].mean())
+        assert group.recognition == pytest.approx(hits[name])
+    f, p = stats.f_oneway(*changes.values())
+    assert result.anova["entropy"] == pytest.approx({"f": f, "p": p})
+    assert consensus(path)["label"].null_count == len(modes) - len(majority) == 31
 
 
 def test_entropy_of_the_papers_example():

@@ -30,7 +30,8 @@ def test_a_released_model_opens_whole(path):
 
 def test_every_method_has_a_file_in_the_current_format():
     names = {path.stem for path in SAVED if path.parent.name == str(model_file.FORMAT_VERSION)}
-    assert names == {m + preset for m in ("nmf", "lsa", "plsa", "vad") for preset in ("", "-paper")}
+    methods = {m + preset for m in ("nmf", "lsa", "plsa", "vad") for preset in ("", "-paper")}
+    assert names == {*methods, "learnt"}
 
 
 def rewritten(tmp_path, **changes):

@@ -143,3 +143,17 @@ def test_evidence_is_the_words_as_written_strongest_first():
 def test_a_scorer_pickles():
     scorer = Scorer(emotions=["joy"], explain=True)
     assert pickle.loads(pickle.dumps(scorer))(TEXTS).equals(scorer(TEXTS))
+
+
+def test_a_few_texts_get_the_rows_that_they_get_among_many():
+    texts = ["So happy", None, "12345", "furious!", "the table"]
+    assert emofast.score(texts).equals(emofast.score(texts * 20)[:5])
+
+
+def test_a_threshold_is_met_to_the_last_bit():
+    joy = emofast.score("So happy")["joy"][0].as_py()
+    labels = [
+        emofast.score("So happy", threshold=threshold)["emotion"][0].as_py()
+        for threshold in (np.nextafter(joy, 0), joy, np.nextafter(joy, 1))
+    ]
+    assert labels == ["joy", "joy", "neutral"]

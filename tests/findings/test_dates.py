@@ -76,7 +76,7 @@ def test_the_last_row_can_settle_the_order_of_all(last, month):
 
 @pytest.mark.parametrize("cell", ["01/02/2024", "1.2.2024", "1/2/24 10:00", "24-01-15"])
 def test_a_date_that_could_be_either_way_is_refused(cell):
-    with pytest.raises(InputError, match=f"{cell}.*date_order=dmy"):
+    with pytest.raises(InputError, match=f'{cell}.*date_order="dmy"'):
         read([cell])
 
 

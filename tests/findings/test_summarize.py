@@ -1,5 +1,6 @@
 from datetime import date, datetime, timedelta
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -159,3 +160,10 @@ def test_no_rows_give_no_groups(scored):
 def test_a_question_that_has_no_answer_is_refused(scored, options, message):
     with pytest.raises(emofast.InputError, match=message):
         emofast.summarize(scored, **options)
+
+
+def test_a_narwhals_frame_stays_wrapped():
+    posts = nw.from_native(pl.LazyFrame({"text": ["So happy", "Furious"]}))
+    summary = emofast.summarize(emofast.score_frame(posts))
+    assert isinstance(summary, nw.LazyFrame)
+    assert summary.collect().select("rows", "joy").rows() == [(2, 0.5)]

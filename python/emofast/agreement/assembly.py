@@ -16,7 +16,7 @@ from emofast.agreement.roles import USUAL_NAMES, listed
 from emofast.agreement.set_statistics import mean_by
 
 
-def gather(found: RatingRows, rename: Mapping[str, str]) -> Ratings:
+def assemble(found: RatingRows, rename: Mapping[str, str]) -> Ratings:
     """Join the rows of each item and rater into one rating, and drop those that say nothing."""
     rows, has = found.table, found.table.column_names
     labels = label_cells.LabelCells([], csr_array((len(rows), 0)), [])

@@ -11,8 +11,8 @@ from emofast.agreement.roles import listed
 from emofast.agreement.set_statistics import centre_by, ratio, sums_by
 from emofast.errors import InputError
 
-ELLIPSE_MASS = 0.2
-_MOST_BARS = 11
+ELLIPSE_MASS = 0.2  # Busso and Narayanan's
+_MOST_BARS = 11  # one for each point of a scale from 0 to 10
 
 
 def scoring_units(ratings: Ratings) -> tuple[np.ndarray, list[str]]:
@@ -74,7 +74,7 @@ def find_scale(
 ) -> tuple[tuple[float, float] | None, list[str]]:
     """The ends of the scale: as given, as the format fixes them, else as far as ratings go."""
     if given is not None and not (len(given) == 2 and -np.inf < given[0] < given[1] < np.inf):
-        raise InputError(f"The scale is {given}. Give its low end, then its high end, as in 1 5.")
+        raise InputError(f"The scale is {given}. Give its low end and then its high end.")
     if not ratings.dimensions:
         return None, []
     values = np.concatenate(list(ratings.dimensions.values()))

@@ -10,7 +10,7 @@ from emofast.agreement.ratings import DIMENSIONS
 from emofast.errors import InputError
 from emofast.tables import read_text
 
-SCALE = (1.0, 5.0)
+SCALE = (1.0, 5.0)  # the corpus's, for all three dimensions
 
 _TURN = re.compile(r"^\[[\d.]+ *- *[\d.]+\]\s+(Ses(\d+)\S+)", re.MULTILINE)
 _CATEGORIES = re.compile(r"C-([EFM])(\d+):([^(]*)")

@@ -15,7 +15,7 @@ from emofast.tables import find_column
 from emofast.tables.columns import fold
 
 MAX_COUNTED_VOTES = 1_000_000_000  # A column that adds up to more holds ids or times.
-_LISTED_COLUMNS = 40
+_LISTED_COLUMNS = 40  # An error that lists more is not read.
 # Whole words of a first column's name, which tell what the rows are.
 _RATER_WORD = re.compile(
     r"\b(rater|annotator|coder|worker|judge|labell?er|listener|reviewer|evaluator|observer"
@@ -104,8 +104,8 @@ def _rating_a_row(
         )
 
     if "item" not in roles:
-        by_row = "" if roles.keys() & RATED else ", or give `holds=label` if each column is an item"
-        raise ask_for("items", f"`item=`{by_row}")
+        by_row = ', or give `holds="label"` if each column is an item'
+        raise ask_for("items", "`item=`" if roles.keys() & RATED else f"`item=`{by_row}")
     # Without names, a rater's repeats would pass for agreement: so no column may be left over.
     if spare and "rater" not in (*roles, *ignored):
         raise ask_for("raters", "`rater=`")

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from emofast.agreement import cell_values, exports, iemocap
-from emofast.agreement.assembly import first_texts, gather
+from emofast.agreement.assembly import assemble, first_texts
 from emofast.agreement.label_cells import label_text
 from emofast.agreement.layouts import rating_rows
 from emofast.agreement.ratings import Ratings
@@ -92,7 +92,7 @@ def read_ratings(
         roles = find_roles(table.column_names, given, name)
         rows = rating_rows(table, roles, ignored, holds, across, name)
     with _naming_the_row(name, row[rows.table["row"].to_numpy()]):
-        ratings = gather(rows, rename or {})
+        ratings = assemble(rows, rename or {})
 
     if not len(ratings):
         raise InputError(f"{name} has no rating: every label and dimension is empty. Check it.")

@@ -17,6 +17,7 @@ from emofast.agreement.ratings import Ratings, count_pairs
 from emofast.agreement.results import ModelRater
 from emofast.agreement.roles import listed
 from emofast.agreement.set_statistics import mean, ratio
+from emofast.emotion.categories import NEUTRAL
 from emofast.errors import InputError
 
 _OTHER_NAMES = {
@@ -64,12 +65,12 @@ def _score(model: Any, people: Ratings) -> tuple[pa.Table, np.ndarray, list[str]
     if not people.labels:
         return scorer(people.texts), np.full(len(people.items), -1), []
     label_of = _match(scorer.emotions, people.labels)
-    if not (emotions := [emotion for emotion in label_of if emotion != "neutral"]):
+    if not (emotions := [emotion for emotion in label_of if emotion != NEUTRAL]):
         raise InputError(
             f"The raters use {listed(people.labels)}, and the model {listed(scorer.emotions)}. "
             "Give the labels the model's names with `rename=`."
         )
-    scores = Scorer(model, emotions=emotions, neutral="neutral" in label_of)(people.texts)
+    scores = Scorer(scorer.model, emotions=emotions, neutral=NEUTRAL in label_of)(people.texts)
     answer = pc.index_in(scores["emotion"], pa.array(list(label_of))).fill_null(-1).to_numpy()
     label = np.array([*map(people.labels.index, label_of.values()), -1])[answer]
     unknown = [name for name in people.labels if name not in label_of.values()]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from emofast.datasets.corpus_files import Location, require_files
+from emofast.datasets.corpus_files import FilePath, require_files
 from emofast.errors import InputError
 from emofast.tables import find_column, read_rows, read_table, read_text
 
@@ -54,7 +54,7 @@ class Corpus:
         return f"<Corpus {self.name}: {self.counts}>"
 
 
-def load_semeval(folder: Location) -> Corpus:
+def load_semeval(folder: FilePath) -> Corpus:
     """Load the headlines of SemEval-2007 task 14 (Strapparava and Mihalcea 2007).
 
     The trial and test sets are pooled. A headline is one item for each emotion scored 50 or more.
@@ -102,7 +102,7 @@ def load_semeval(folder: Location) -> Corpus:
     return _corpus("SemEval", items)
 
 
-def load_isear(location: Location) -> Corpus:
+def load_isear(location: FilePath) -> Corpus:
     r"""Load ISEAR's accounts of emotional events (Scherer and Wallbott 1994).
 
     Shame, guilt and the rows that say only "no response" are left out.
@@ -142,7 +142,7 @@ def load_isear(location: Location) -> Corpus:
     return _corpus("ISEAR", items)
 
 
-def load_tales(folder: Location) -> Corpus:
+def load_tales(folder: FilePath) -> Corpus:
     """Load the fairy-tale sentences on which both annotators agreed (Alm 2008).
 
     Parameters
@@ -170,7 +170,7 @@ def load_tales(folder: Location) -> Corpus:
     return _corpus("Fairy tales", items)
 
 
-def load_goemotions(folder: Location, split: str = "dev") -> Corpus:
+def load_goemotions(folder: FilePath, split: str = "dev") -> Corpus:
     r"""Load the Reddit comments whose labels all map to one Ekman class (Demszky et al. 2020).
 
     Parameters

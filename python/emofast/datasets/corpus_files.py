@@ -6,14 +6,14 @@ from pathlib import Path
 
 from emofast.errors import InputError
 
-Location = str | os.PathLike[str]
+FilePath = str | os.PathLike[str]
 
 
 class MissingFiles(InputError):
     """A folder does not hold a corpus."""
 
 
-def find_files(folder: Location, *patterns: str) -> list[Path]:
+def find_files(folder: FilePath, *patterns: str) -> list[Path]:
     """The files at any depth whose names match a pattern in any case, one of each name."""
     root = Path(folder).expanduser()
     if not root.is_dir():
@@ -27,7 +27,7 @@ def find_files(folder: Location, *patterns: str) -> list[Path]:
     return list(found.values())
 
 
-def require_files(folder: Location, what: str, *patterns: str) -> list[Path]:
+def require_files(folder: FilePath, what: str, *patterns: str) -> list[Path]:
     """As `find_files`, but at least one."""
     if not (found := find_files(folder, *patterns)):
         raise MissingFiles(f"{folder} has no {' or '.join(patterns)}. Unpack {what} into it.")

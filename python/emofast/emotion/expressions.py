@@ -7,20 +7,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from emofast.emotion.frame_libraries import library_of
+
 ScoreTexts = Callable[[Any], pa.Table]
-
-# Known by their names, so that no library is imported to find out.
-_EXPRESSION_CLASSES = frozenset({"Expr", "Expression"})
-
-
-def is_expression(value: object) -> bool:
-    return not _EXPRESSION_CLASSES.isdisjoint([kind.__name__ for kind in type(value).__mro__])
-
-
-def library_of(value: object) -> str:
-    """The frame library of a value's class, or of one that it derives from; else ""."""
-    packages = (kind.__module__.partition(".")[0] for kind in type(value).__mro__)
-    return next((name for name in packages if name in ("pandas", "polars", "dask", "narwhals")), "")
 
 
 def score_expression(texts: Any, score: ScoreTexts, split: str | None) -> Any:

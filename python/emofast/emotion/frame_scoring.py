@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from emofast._kernels.arrays import Array
-from emofast.emotion.expressions import library_of
+from emofast.emotion.frame_libraries import library_of
 from emofast.emotion.scoring import Scorer
 from emofast.errors import InputError
 from emofast.tables.columns import find_column

@@ -39,8 +39,8 @@ _NOTICE = re.compile(
 )
 # In LIWC, "(02 134)125/464" makes a category depend on the word before.
 _LIWC_CONDITION = re.compile(r"\s[(<][\w ]+[)>]\d[\d/]*")
-_LONGEST_PHRASE = 7
-_MOST_ROWS_ABOVE_HEADER = 100
+_LONGEST_PHRASE = 7  # words; a longer line is a list of single words
+_MOST_ROWS_ABOVE_HEADER = 100  # room for a licence and a description
 _TELLING_ROWS = 6  # Among fewer, an emotion with one word is nothing odd.
 
 

@@ -28,6 +28,7 @@ from emofast.errors import InputError
 BUILTIN_PATH = Path(__file__).with_name("builtin.emofast")
 _TABLE_NAMES = ("fast", "builtin")
 MODEL_NAMES = (*_TABLE_NAMES, "accurate", "fine")
+MOST_TOP_WORDS = 500  # for each emotion, in `Model.about`; more would swell the file
 
 # What a file calls each kind of head, and its class, which is imported only for such a model.
 _HEADS = {

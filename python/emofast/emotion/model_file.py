@@ -17,11 +17,11 @@ from emofast._kernels.arrays import Array
 from emofast.errors import InputError
 
 FORMAT_VERSION = 2
-MOST_UNPACKED_BYTES = 1 << 30
+MOST_UNPACKED_BYTES = 1 << 30  # a small file must not fill the memory when it is opened
 
 _HEADER = "model.json"
 _CHECKSUM = "checksum"
-_MOST_HEADER_BYTES = 1 << 24
+_MOST_HEADER_BYTES = 1 << 24  # parsed JSON takes many times its size
 _LARGEST_HALF = float(np.finfo(np.float16).max)
 
 StoredHalves = Annotated[Array, np.dtype("<f2")]

@@ -19,7 +19,7 @@ _DIMENSIONS = (
     "(a|aro|arousal|activation)(mean|mn)?(sum)?",
     "(d|dom|dominance)(mean|mn)?(sum)?",
 )
-_SCALES = ((0, 1), (-1, 1), (1, 9))
+_SCALES = ((0, 1), (-1, 1), (1, 9))  # NRC-VAD's two, and that of ANEW and Warriner et al.
 
 
 class Norms(NamedTuple):

@@ -10,7 +10,8 @@ from emofast._kernels.arrays import Array
 from emofast._kernels.pool import Result, parallel_map, thread_count, threads
 from emofast.emotion.categories import Emotions
 from emofast.emotion.decision import Decision, arrow_array, validity
-from emofast.emotion.expressions import is_expression, score_expression
+from emofast.emotion.expressions import score_expression
+from emofast.emotion.frame_libraries import is_expression
 from emofast.emotion.heads.evidence import EVIDENCE
 from emofast.emotion.model import resolve_model
 from emofast.errors import InputError

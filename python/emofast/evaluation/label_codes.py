@@ -12,7 +12,7 @@ from emofast.tables.label_spelling import tidy, tidy_all
 from emofast.tables.stringify import as_text
 from emofast.text.strings import as_column
 
-MOST_LABELS = 1000
+MOST_LABELS = 1000  # a column with more holds ids or texts
 NO_LABEL = -1
 
 

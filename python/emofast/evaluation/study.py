@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from emofast import datasets
-from emofast.datasets.corpus_files import Location, MissingFiles, find_files
+from emofast.datasets.corpus_files import FilePath, MissingFiles, find_files
 from emofast.emotion.classifier import EmotionClassifier
 from emofast.emotion.scoring import score
 from emofast.errors import InputError
@@ -145,11 +145,11 @@ class Study:
 
 
 def reproduce(
-    folder: Location,
+    folder: FilePath,
     *,
-    lexicon: Location | None = None,
-    norms: Location | None = None,
-    stop_words: Location | None = None,
+    lexicon: FilePath | None = None,
+    norms: FilePath | None = None,
+    stop_words: FilePath | None = None,
     random_state: int = 0,
     n_jobs: int | None = None,
 ) -> Study:
@@ -204,7 +204,7 @@ def reproduce(
     return Study(reruns, resources, notes)
 
 
-def _find_resources(folder: Location) -> dict[str, Path | None]:
+def _find_resources(folder: FilePath) -> dict[str, Path | None]:
     def first(*patterns: str) -> Path | None:
         return next((path for pattern in patterns for path in find_files(folder, pattern)), None)
 

@@ -23,7 +23,7 @@ MOST_DOCUMENTS = 12
 
 # A document is held as at most so many stretches, which double in length as it grows.
 _MOST_STRETCHES = 2048
-_CURVE_POINTS = 201
+_CURVE_POINTS = 201  # one for each half per cent of the way
 # The Gaussian window's standard deviation, as a share of the document: about a chapter of a novel.
 _WINDOW = 0.02
 # Fewer passages are noisier, so it is at least this over the root of their number.

@@ -16,7 +16,7 @@ _LEAST_DIFFERENCE = 0.03
 _LEAST_ODDS_RATIO = 1.3
 # Fewer rows are an anecdote, however unlikely.
 _LEAST_ROWS = 5
-_MOST_STRETCHES = 3
+_MOST_STRETCHES = 3  # for each emotion; more are not worth telling
 # Longer stretches are tried in so many lengths only, to keep the search linear.
 _MOST_LENGTHS = 200
 # With fewer periods, their usual swing cannot be told from one that stands out.

@@ -107,7 +107,7 @@ class DateReader:
         """The order in which the dates are right, and notes on what was assumed or left out."""
         for pair in combinations(self.orders, 2):
             if example := self._told_apart_by.get(pair):
-                choices = " or ".join(f"`date_order={order}`" for order in self.orders)
+                choices = " or ".join(f'`date_order="{order}"`' for order in self.orders)
                 raise InputError(
                     f'The dates in "{self.column}", such as {example}, could be '
                     f"{' or '.join(ORDERS[order] for order in self.orders)}. "

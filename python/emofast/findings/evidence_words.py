@@ -8,7 +8,7 @@ import polars as pl
 from emofast.emotion.scoring import Scorer
 from emofast.findings.excerpts import LONGEST_TEXT
 
-_PROBED_ROWS = 200
+_PROBED_ROWS = 200  # enough to tell models apart, and quick even for the encoder
 # Files round their scores.
 _SCORE_TOLERANCE = 0.002
 # A few texts may have changed on their way through a spreadsheet.

@@ -14,8 +14,8 @@ LONGEST_TEXT = 2000
 _SAMPLE_PER_LABEL = 4000
 # For models with dozens of labels.
 _SAMPLE_IN_ALL = 60_000
-_STRONGEST_PER_LABEL = 3
-_FIRST_ROWS = 4096
+_STRONGEST_PER_LABEL = 3  # as many as a label's card quotes
+_FIRST_ROWS = 4096  # of a batch, which set the bar for the others
 # Text formats round scores. Comparing fewer places picks the same texts from every format.
 _STRENGTH_DECIMALS = 4
 

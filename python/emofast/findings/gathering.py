@@ -18,14 +18,14 @@ from emofast.findings.excerpts import Excerpter, Excerpts
 from emofast.findings.groups import read_values
 from emofast.findings.score_columns import ScoreColumns
 
-NORM_RANGE = (1.0, 9.0)
+NORM_RANGE = (1.0, 9.0)  # ANEW's scale
 # Of each column. Past it, a column is an id, and counting by it would hold every row.
 MOST_GROUPS = 2000
 
-_MAP_BINS = 32
+_MAP_BINS = 32  # four to a point of that scale
 # Each batch costs some dozens of library calls, so the readers' small ones are joined.
 _BATCH_ROWS = 1 << 18
-_BATCH_BYTES = 1 << 25
+_BATCH_BYTES = 1 << 25  # for rows so long that fewer fill the memory
 
 # A table of rows, and the name of the file that it is from.
 NamedRows = tuple[str, pa.Table]

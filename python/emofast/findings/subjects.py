@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import Stemmer
 from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from emofast._kernels.arrays import Array
 from emofast.emotion.scoring import score
+from emofast.emotion.stemming import stems
 from emofast.text.vectorizers import CountVectorizer
 
 # Links, addresses, handles, tags and entities.
@@ -107,9 +107,9 @@ def find_subjects(texts: pl.Series) -> Subjects:
         pl.col("name").str.splitn(" ", 2).struct.rename_fields(["first", "second"]).struct.unnest(),
         total=pl.lit(np.bincount(counts.indices, counts.data, counts.shape[1])).gather("column"),
     )
-    stems = _subject_stems(spellings.filter(pl.col("second").is_null())["name"])
+    stem_of = _subject_stems(spellings.filter(pl.col("second").is_null())["name"])
     first, second = (
-        pl.col(word).replace_strict(stems, default=None, return_dtype=pl.String)
+        pl.col(word).replace_strict(stem_of, default=None, return_dtype=pl.String)
         for word in ("first", "second")
     )
     spelt = spellings.with_columns(
@@ -161,12 +161,12 @@ def _subject_stems(words: pl.Series) -> dict[str, str]:
     neutral = pl.Series(score(words)["neutral"]).fill_null(1)
     least = score(_STRONGEST_SUBJECT)["neutral"][0].as_py()
     mild = words.filter((neutral >= least) | words.is_in(_MISHAPS)).to_list()
-    stems = zip(mild, Stemmer.Stemmer("english").stemWords(mild), strict=True)
-    return {word: stem for word, stem in stems if stem not in _stems_of_no_subject()}
+    pairs = zip(mild, stems(mild), strict=True)
+    return {word: stem for word, stem in pairs if stem not in _stems_of_no_subject()}
 
 
 @cache
 def _stems_of_no_subject() -> frozenset[str]:
     lines = files(__package__).joinpath("no_subject.txt").read_text("utf-8").splitlines()
     words = [word for line in lines if not line.startswith("#") for word in line.split()]
-    return frozenset(Stemmer.Stemmer("english").stemWords(words))
+    return frozenset(stems(words))

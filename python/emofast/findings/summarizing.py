@@ -8,6 +8,7 @@ import narwhals as nw
 import polars as pl
 import pyarrow as pa
 
+from emofast.emotion.frame_libraries import library_of
 from emofast.findings.breakdown import Breakdown, Question, RowCounter
 from emofast.findings.groups import read_values
 from emofast.findings.score_columns import ScoreColumns
@@ -59,6 +60,9 @@ def summarize(
     >>> summarize(emofast.score_frame(posts), by="shop").select(["shop", "rows", "joy"]).to_pydict()
     {'shop': ['a', 'b'], 'rows': [1, 2], 'joy': [1.0, 0.5]}
     """
+    if library_of(scored) == "narwhals":
+        options = {"date_order": date_order, "time_zone": time_zone, "prefix": prefix}
+        return nw.from_native(summarize(scored.to_native(), by, time, every, **options))
     question = Question(as_names(by), time, every, date_order, time_zone, prefix)
     table, breakdown = count_frame(scored, question)
     summary = breakdown.table()
@@ -100,7 +104,7 @@ def as_table(scored: Any, columns: list[Any] | None = None) -> pa.Table:
 
 def _is_dask(frame: Any) -> bool:
     """narwhals would need a further package for it."""
-    return type(frame).__module__.startswith("dask.dataframe")
+    return library_of(frame) == "dask"
 
 
 def _wrapped(scored: Any) -> Any:

@@ -10,10 +10,10 @@ from emofast.findings.topic_model import Topics, topics
 # Fewer texts have no topics that would come out again in another sample.
 LEAST_TEXTS = 10
 
-_TEXTS_PER_TOPIC = 20
+_TEXTS_PER_TOPIC = 20  # with fewer, a topic is a handful of chance words
 # As many as a reader takes in.
 _MOST_TOPICS = 6
-_MOST_LABELS = 30
+_MOST_LABELS = 30  # room for all those of the model fine
 # To be named as the subject of a rise, a topic must hold this share of its texts,
 _LEAST_SHARE_OF_RISE = 0.25
 # and so many times the share that it has otherwise.

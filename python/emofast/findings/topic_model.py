@@ -18,16 +18,16 @@ from emofast._kernels.arrays import Array
 from emofast.decomposition.nmf import NMF
 from emofast.errors import InputError
 from emofast.findings.subjects import Subjects, find_subjects
-from emofast.text.strings import text_blocks
+from emofast.text.strings import text_blocks, without_hidden_bytes
 
 NO_TOPIC = -1
 
 # Of more distinct texts, a sample gives the same topics, and the rest are assigned to them.
 _MOST_FITTED = 50_000
-_MOST_WORDS = 8
+_MOST_WORDS = 8  # as many as it takes to recognise a topic
 # A word with less of the first word's weight is there by chance.
 _LEAST_WORD_WEIGHT = 0.01
-_TYPICAL_TEXTS = 3
+_TYPICAL_TEXTS = 3  # for each topic, to quote
 # A text belongs to no topic unless it is about this close to one, as a cosine.
 _LEAST_FIT = 0.08
 # Topics this alike share their main words.
@@ -39,7 +39,7 @@ _NEARLY_ALL = 0.85
 _LEAST_RELATIVE_RATE = 1 / 3
 # Unless it comes in bursts, as "dress" does in a shop's reviews, and most texts go without it.
 _BURSTY = 1.1
-_MOST = 0.5
+_MOST_TEXTS = 0.5  # the share that counts as most of them
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,9 +100,7 @@ def topics(texts: Iterable[Any], n_topics: int = 10) -> Topics:
     """
     if not isinstance(n_topics, Integral) or n_topics < 1:
         raise InputError(f"n_topics is {n_topics!r}. Give a whole number from 1.")
-    given = _as_series(texts)
-    distinct = given.unique().sort()
-    distinct_of_text = given.rank("dense").to_numpy().astype(np.int64) - 1
+    distinct, distinct_of_text = _distinct(texts)
     subjects = find_subjects(distinct.sample(min(len(distinct), _MOST_FITTED), seed=0).sort())
     fit = _Fit(subjects, subjects.weights * ~_in_every_topic(subjects, n_topics), n_topics)
     blocks = (distinct.slice(at, _MOST_FITTED) for at in range(0, len(distinct), _MOST_FITTED))
@@ -127,16 +125,17 @@ def topics(texts: Iterable[Any], n_topics: int = 10) -> Topics:
     )
 
 
-def _as_series(texts: Iterable[Any]) -> pl.Series:
-    """Missing texts become empty, and lone surrogates, which polars refuses, are replaced."""
-    cells = list[str]()
-    for block in text_blocks(texts):
-        packed = block()
-        encoded = packed.to_arrow().cast(pa.large_binary()).to_pylist()
-        for position in () if packed.missing is None else np.flatnonzero(packed.missing):
-            encoded[position] = b""
-        cells += (text.decode(errors="replace") for text in encoded)
-    return pl.Series(cells, dtype=pl.String)
+def _distinct(texts: Iterable[Any]) -> tuple[pl.Series, Array]:
+    """The distinct texts, sorted, and each text's place among them. A missing one is empty."""
+    blocks = [without_hidden_bytes(block()).to_arrow() for block in text_blocks(texts)]
+    coded = pa.chunked_array(blocks, pa.large_string()).combine_chunks().dictionary_encode()
+    raw = coded.dictionary.cast(pa.large_binary())
+    try:
+        distinct = pl.Series(raw.cast(pa.large_string()))
+    except pa.ArrowInvalid:  # a lone surrogate, which polars refuses
+        distinct = pl.Series([text.decode(errors="replace") for text in raw.to_pylist()])
+    order = distinct.arg_sort().to_numpy()
+    return distinct.gather(order), order.argsort()[coded.indices.to_numpy()]
 
 
 class _Fit:
@@ -185,7 +184,9 @@ class _Fit:
 def _in_every_topic(subjects: Subjects, n_topics: int) -> Array:
     """Which terms are frequent, and spread over the topics that the other terms make."""
     rates = subjects.text_counts / max(subjects.counts.shape[0], 1)
-    suspects: Array = (rates > _FREQUENT) & ((subjects.burstiness < _BURSTY) | (rates > _MOST))
+    suspects: Array = (rates > _FREQUENT) & (
+        (subjects.burstiness < _BURSTY) | (rates > _MOST_TEXTS)
+    )
     if not suspects.any():
         return suspects
     fit = _Fit(subjects, subjects.weights * ~suspects, max(n_topics, 2))
@@ -213,7 +214,8 @@ def _top_words(subjects: Subjects, weights: Array) -> list[str]:
         parts = [
             other
             for other in chosen
-            if subjects.stems[other] < stems and text_counts[term] > _MOST * text_counts[other]
+            if subjects.stems[other] < stems
+            and text_counts[term] > _MOST_TEXTS * text_counts[other]
         ]
         place = chosen.index(parts[0]) if parts else len(chosen)
         chosen = [other for other in chosen if other not in parts]

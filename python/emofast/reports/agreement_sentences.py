@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from emofast.agreement.results import Agreement, ModelRater
 from emofast.agreement.roles import listed
 
-_SIGNIFICANT = 0.05
-_MOST_LISTED = 30
+_SIGNIFICANT = 0.05  # the conventional level
+_MOST_LISTED = 30  # labels; more make no sentence
 _PARADOX = 0.2  # AC1 this far above kappa puts them in different classes of Landis and Koch.
 # Landis and Koch (1977)
 _KAPPA_WORDS = {

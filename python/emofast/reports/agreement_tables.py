@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from emofast.agreement.intraclass import FORMS
 from emofast.agreement.results import Agreement, RaterMeasures
 from emofast.agreement.roles import listed
-from emofast.reports.page import Cell, ReportTable, span
+from emofast.reports.page import Cell, ReportTable, shorten, span
 
-MOST_RATERS = 200
+MOST_RATERS = 200  # A longer table is not read.
 _LONGEST_TEXT = 120  # Enough to know an item by.
 _INTERVALS = " In brackets are 95% intervals."
 _RATER_MODELS = {"1": "any raters", "2": "absolute agreement", "3": "consistency"}
@@ -77,9 +77,11 @@ def disputed(result: Agreement, most: int | None = None) -> ReportTable:
     """The items with the least agreement, from the least."""
     items = result.disputed[:most]
     votes = [listed([f"{label} ({n:,})" for label, n in item.votes.items()], 5) for item in items]
-    columns: dict[str, Sequence[Cell]] = {"item": [_cut(item.item) for item in items]}
+    columns: dict[str, Sequence[Cell]] = {
+        "item": [shorten(item.item, _LONGEST_TEXT) for item in items]
+    }
     if any(item.text for item in items):
-        columns["text"] = [_cut(item.text or "") for item in items]
+        columns["text"] = [shorten(item.text or "", _LONGEST_TEXT) for item in items]
     columns["raters"] = [item.raters for item in items]
     if result.reading.labels:
         columns |= {"votes": votes, "agreement": [item.percent_agreement for item in items]}
@@ -136,17 +138,13 @@ def ranking(result: Agreement, most: int = 10) -> ReportTable:
 
 
 def _cells(result: Agreement, keys: Sequence[str], values: Sequence[float]) -> list[Cell]:
-    """RaterMeasures, each followed by its bootstrap interval if it has one."""
+    """Figures, each followed by its bootstrap interval if it has one."""
     return [
         f"{value:z.2f} ({ends[0]:z.2f} to {ends[1]:z.2f})"
         if (ends := result.intervals.get(key))
         else value
         for key, value in zip(keys, values, strict=True)
     ]
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 1]}…"
 
 
 def _busiest(result: Agreement, names: Sequence[str], most: int) -> list[str]:

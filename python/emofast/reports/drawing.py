@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from emofast.reports.page import figure_bytes
+from emofast.reports.page import figure_bytes, shorten
 
 GREY = "#8a929b"
 SERIES_COLOURS = (
@@ -24,7 +24,7 @@ _EMOTION_COLOURS = {
     ("surprise",): "#ee7d22",
     ("neutral",): GREY,
 }
-_LONGEST_LABEL = 30
+_LONGEST_LABEL = 30  # characters; longer ones squeeze the axes
 
 
 class _ShownFigure(Figure):
@@ -47,10 +47,8 @@ def emotion_colours(emotions: Iterable[str]) -> dict[str, str]:
 def plain(text: str, longest: int = _LONGEST_LABEL) -> str:
     """Fit a user's text for a figure: short, on one line, and never read as mathematics."""
     text = re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", text)
-    if len(text) > longest:
-        text = text[: longest - 1] + "…"
     # A legend skips labels that start with an underscore.
-    return re.sub("^_", "\u200b_", text).replace("$", r"\$")
+    return re.sub("^_", "\u200b_", shorten(text, longest)).replace("$", r"\$")
 
 
 def new_figure(

@@ -18,7 +18,7 @@ from emofast.reports.evaluation_figures import (
     plot_space_3d,
     plot_threshold,
 )
-from emofast.reports.page import Cell, Chart, ReportTable, Section, write_page
+from emofast.reports.page import Cell, Chart, ReportTable, Section, shorten, write_page
 
 __all__ = [
     "plot_confusion",
@@ -108,23 +108,19 @@ def _thresholds(comparison: Comparison) -> list[str | Chart]:
 def _mistakes(comparison: Comparison) -> list[str | ReportTable]:
     blocks: list[str | ReportTable] = []
     for name in comparison.runs:
-        rows: list[list[Cell]] = [
-            [_cut(each.text), each.gold, each.predicted, each.score, _cut(", ".join(each.evidence))]
-            for each in confident_mistakes(comparison, name)
-        ]
+        rows: list[list[Cell]] = []
+        for each in confident_mistakes(comparison, name):
+            text, words = (shorten(t, _LONGEST_TEXT) for t in (each.text, ", ".join(each.evidence)))
+            rows.append([text, each.gold, each.predicted, each.score, words])
         header = ["text", "gold", "predicted", "score", "evidence"]
         blocks.append(ReportTable(name, header, rows) if rows else f"{name} gave no wrong emotion.")
     return blocks
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
-
-
 def _words(comparison: Comparison, stop_words: Iterable[str] | None) -> ReportTable:
     found = frequent_words(comparison, stop_words=stop_words)
     rows: list[list[Cell]] = [
-        ["" if index else label, source, _cut(", ".join(words[label]))]
+        ["" if index else label, source, shorten(", ".join(words[label]), _LONGEST_TEXT)]
         for label in comparison.gold.names
         for index, (source, words) in enumerate(found.items())
     ]

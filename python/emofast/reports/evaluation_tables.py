@@ -6,7 +6,7 @@ from emofast.reports.page import Cell, ReportTable, format_cell, span
 
 BASELINE = "baseline"
 
-_WIDEST = 9
+_WIDEST = 9  # columns of a confusion matrix that fit a terminal
 
 
 def extent(comparison: Comparison) -> str:

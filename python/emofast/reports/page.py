@@ -58,7 +58,7 @@ class Bullets:
 
 
 @dataclass(frozen=True)
-class Entry:
+class CardEntry:
     """A heading, a remark beside it, and quotes. Every second piece of a quote is marked."""
 
     heading: str
@@ -72,7 +72,7 @@ class Card:
 
     title: str
     colour: str
-    entries: Sequence[Entry]
+    entries: Sequence[CardEntry]
     note: str = ""
 
 
@@ -84,7 +84,7 @@ class Cards:
     note: str = ""
 
 
-Block = str | ReportTable | Chart | Panels | Bullets | Cards
+PageBlock = str | ReportTable | Chart | Panels | Bullets | Cards
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class Section:
     """A heading and what stands under it. A ``str`` is a paragraph."""
 
     title: str
-    blocks: Sequence[Block]
+    blocks: Sequence[PageBlock]
 
 
 def format_cell(cell: Cell) -> str:
@@ -102,6 +102,11 @@ def format_cell(cell: Cell) -> str:
     if cell is None or math.isnan(cell):
         return "–"
     return f"{cell:z.3f}" if isinstance(cell, float) else f"{cell:,}"
+
+
+def shorten(text: str, longest: int) -> str:
+    """A text of at most so many characters, which ends in an ellipsis if it was cut."""
+    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def span(interval: tuple[float, float] | None) -> str | None:

@@ -11,9 +11,9 @@ from emofast.reports.page import Chart, Panels
 
 # In inches. Two fit a page's width, and one stays legible on a phone.
 _WIDTH = 4.2
-_LONGEST_TITLE = 44
-# Room for the title above and for the axis below, in inches.
-_ABOVE, _BELOW = 0.3, 0.45
+_LONGEST_TITLE = 44  # characters that fit that width
+_ABOVE = 0.3  # inches of room for the title
+_BELOW = 0.45  # and for the axis
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,7 @@ def plot_arc(scored: Any, *, prefix: str | None = None) -> Figure:
     if not findings.arcs:
         raise InputError(
             f"{SOURCE} has no document of {LEAST_PASSAGES} passages or more. "
-            "Score a long text with `split=sentence`."
+            'Score a long text with `split="sentence"`.'
         )
     longest = max(findings.arcs, key=lambda arc: arc.passages)
     return as_figure(arc_panels(longest, findings.breakdown.emotions))

@@ -14,7 +14,7 @@ from emofast.reports.panels import Panel
 
 # More groups are pooled, or drawn as a line if they have an order.
 _MOST_ROWS_IN_A_CHART = 15
-_MOST_TIMELINES = 8
+_MOST_TIMELINES = 8  # groups with a panel each: four rows of the page
 # More lines with bands hide each other.
 _LINES_IN_A_PANEL = 3
 

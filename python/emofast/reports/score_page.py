@@ -10,15 +10,15 @@ from emofast.findings.shares import Shares
 from emofast.findings.story import Story
 from emofast.findings.views import Grouping, Timeline
 from emofast.reports import score_charts as charts
-from emofast.reports.page import Block, Bullets, Cell, ReportTable, Section, write_page
+from emofast.reports.page import Bullets, Cell, PageBlock, ReportTable, Section, write_page
 from emofast.reports.panels import on_page
 from emofast.reports.score_panels import FEW_ROWS, arc_panels, map_panel
 from emofast.reports.score_sentences import opening, percent, tell_stretch
-from emofast.reports.score_texts import TextBlocks
+from emofast.reports.score_texts import TextSections
 
-_MOST_STRETCHES = 10
-_MOST_TABLE_ROWS = 200
-_MOST_TABLE_EMOTIONS = 30
+_MOST_STRETCHES = 10  # sentences under the timeline; the weaker ones are no news
+_MOST_TABLE_ROWS = 200  # a longer table is not read
+_MOST_TABLE_EMOTIONS = 30  # room for all those of the model fine
 # With more documents, each gets two charts and no more.
 _MOST_ARCS_IN_FULL = 2
 _INTERVALS = f"95% intervals. A hollow point has fewer than {FEW_ROWS} rows."
@@ -49,7 +49,7 @@ def write_scores_report(
     notes : sequence of str
         Beside those of the findings.
     """
-    findings, texts = story.findings, TextBlocks(story, scorer, quotes)
+    findings, texts = story.findings, TextSections(story, scorer, quotes)
     sections = [Section("In short", [Bullets(opening(story))])]
     if story.rows:
         norm_map = [on_page("", [map_panel(findings.norm_map)])] * bool(findings.norm_map.any())
@@ -70,22 +70,22 @@ def write_scores_report(
     write_page(path, f"Emotions in {source}", sections, subtitle)
 
 
-def _when(story: Story, timeline: Timeline) -> list[Block]:
+def _when(story: Story, timeline: Timeline) -> list[PageBlock]:
     every = timeline.every
     note = f"Bands are {_INTERVALS} Grey stretches stand out."
     if (asked := story.findings.breakdown.question.every) != every:
         note += f" The {asked}s are too many to draw."
     if timeline.strays:
         note += f" Rows with dates far from all others, and not drawn: {timeline.strays:,}."
-    blocks: list[Block] = [
+    blocks: list[PageBlock] = [
         on_page(f"Share of each {every}'s rows", charts.over_time(timeline), note)
     ]
     told = [tell_stretch(story, stretch) for stretch in timeline.stretches[:_MOST_STRETCHES]]
     return [*blocks, Bullets(told)] if told else blocks
 
 
-def _who(grouping: Grouping, timeline: Timeline | None) -> list[Block]:
-    blocks: list[Block] = []
+def _who(grouping: Grouping, timeline: Timeline | None) -> list[PageBlock]:
+    blocks: list[PageBlock] = []
     if panels := charts.by_group(grouping):
         blocks.append(on_page("Share of each group's rows", panels, f"With {_INTERVALS}"))
     is_long = grouping.is_ordered and len(grouping.groups) > _MOST_TABLE_ROWS
@@ -116,7 +116,7 @@ def _group_table(title: str, groups: Shares) -> ReportTable:
     return ReportTable("The same in figures", header, rows, "In brackets, the 95% interval.")
 
 
-def _arcs(story: Story, texts: TextBlocks) -> list[Section]:
+def _arcs(story: Story, texts: TextSections) -> list[Section]:
     arcs, documents = story.findings.arcs, story.findings.documents
     joined = len(arcs) > _MOST_ARCS_IN_FULL
     sections = []

@@ -27,15 +27,15 @@ FEW_ROWS = 10
 MOST_EMOTIONS = 7
 
 _INK = "#27346b"
-_MOST_BARS = 12
-_MOST_MARKERS = 40
-_BAR_HEIGHT = 0.24
-_LONGEST_NAME = 22
+_MOST_BARS = 12  # rarer labels share one more
+_MOST_MARKERS = 40  # more points get small ones, or they would touch
+_BAR_HEIGHT = 0.24  # inches: a line of 9 points, and some air
+_LONGEST_NAME = 22  # characters; a longer one leaves its bar no room
 # The mean width of a character of 9 points, in inches.
 _CHARACTER_WIDTH = 0.075
 _DAYS = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30.44, "year": 365.25}
-_LEAST_SHARE_JOINED = 0.8
-_MOST_TICKS = 5
+_LEAST_SHARE_JOINED = 0.8  # see `_joined`
+_MOST_TICKS = 5  # dates that fit under a panel
 # For ticks that step by years, months, days, hours, minutes and seconds: their labels, those of
 # the ticks that start a larger unit, and what stands in the corner.
 _TICK_FORMATS = ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%d %b"]

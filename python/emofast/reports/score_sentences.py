@@ -12,7 +12,7 @@ from emofast.findings.views import Grouping
 _MOST_STRETCHES = 2
 _MOST_GROUPS = 2
 _MOST_THEMES = 2
-_LONGEST_NAME = 60
+_LONGEST_NAME = 60  # characters; a longer one would swamp its sentence
 # The topics of fewer are on the page, but are no headline.
 _LEAST_TEXTS_OF_A_THEME = 30
 

@@ -11,24 +11,24 @@ from emofast.findings.evidence_words import evidence_words
 from emofast.findings.story import Story
 from emofast.findings.themes import LEAST_TEXTS
 from emofast.reports.drawing import GREY, emotion_colours
-from emofast.reports.page import Block, Card, Cards, Entry, ReportTable
+from emofast.reports.page import Card, CardEntry, Cards, PageBlock, ReportTable
 from emofast.reports.quotes import quote
 from emofast.reports.score_panels import MOST_EMOTIONS
 from emofast.reports.score_sentences import percent, position
 
-_TOPIC_WORDS = 5
+_TOPIC_WORDS = 5  # about one line of a card
 # A second typical text is quoted if the two have no more characters than this.
 _TWO_SHORT_TEXTS = 300
 # Over all labels. They may have to be scored again, and a contextual model is slow.
 _TEXTS_FOR_WORDS = 1500
-_MOST_WORDS = 10
-_LONGEST_WORD = 40
-_MOST_CARDS = 30
+_MOST_WORDS = 10  # for each label, as in Kim et al.
+_LONGEST_WORD = 40  # characters; more is no word, and might be a quote
+_MOST_CARDS = 30  # room for all the labels of the model fine
 
 
 @dataclass(frozen=True)
-class TextBlocks:
-    """Builds them for one report.
+class TextSections:
+    """Builds these parts for one report.
 
     Attributes
     ----------
@@ -42,13 +42,13 @@ class TextBlocks:
     scorer: Scorer
     quotes: bool
 
-    def topics(self) -> list[Block]:
+    def topics(self) -> list[PageBlock]:
         """Each label's topics, with their shares and typical texts."""
         cards = []
         for label, themes in self.story.themes.items():
             found, texts = themes.topics, themes.rows["text"]
             entries = [
-                Entry(
+                CardEntry(
                     ", ".join(word[:_LONGEST_WORD] for word in words[:_TOPIC_WORDS]),
                     percent(share),
                     _typical_quotes(texts.gather(typical), words) if self.quotes else [],
@@ -67,17 +67,17 @@ class TextBlocks:
         too_few = f"Topics need at least {LEAST_TEXTS} texts of one emotion that share a subject."
         return [too_few] if len(self.story.findings.sample) else []
 
-    def strongest(self) -> list[Block]:
+    def strongest(self) -> list[PageBlock]:
         """The texts with the highest score for their label."""
         cards = []
         for label in self._labels if self.quotes else ():
             rows = self.story.findings.strongest.filter(pl.col("label") == label)
             marked = zip(rows["text"], evidence_words(rows, self.scorer), strict=True)
             if quotes := [quote(text, words) for text, words in marked]:
-                cards.append(Card(label, self._colour(label), [Entry("", "", quotes)]))
+                cards.append(Card(label, self._colour(label), [CardEntry("", "", quotes)]))
         return [Cards(cards, "The words that led to each label are marked.")] if cards else []
 
-    def words(self) -> list[Block]:
+    def words(self) -> list[PageBlock]:
         """The words that were most often a text's strongest evidence."""
         rows, size = [], _TEXTS_FOR_WORDS // max(len(self._labels), 1)
         for label in self._labels:
@@ -94,7 +94,7 @@ class TextBlocks:
         note = f"With their shares of up to {size:,} of the label's texts."
         return [ReportTable(caption, ["label", "words"], rows, note)] if rows else []
 
-    def peaks(self, arc: Arc, most_emotions: int = MOST_EMOTIONS) -> list[Block]:
+    def peaks(self, arc: Arc, most_emotions: int = MOST_EMOTIONS) -> list[PageBlock]:
         """Where a document's curves peak, and what stands there."""
         cards = []
         for peak in arc.peaks[: len(arc.peaks) - max(len(arc.shares) - most_emotions, 0)]:
@@ -103,7 +103,7 @@ class TextBlocks:
                 [words] = evidence_words(pl.DataFrame([peak.passage]), self.scorer)
                 quotes = [quote(peak.passage["text"], words)]
             title = f"{peak.name}, {position(arc, peak)}"
-            cards.append(Card(title, self._colour(peak.name), [Entry("", "", quotes)]))
+            cards.append(Card(title, self._colour(peak.name), [CardEntry("", "", quotes)]))
         return [Cards(cards)]
 
     @property

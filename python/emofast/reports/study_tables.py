@@ -1,4 +1,4 @@
-"""The tables of ``emofast reproduce``."""
+"""The tables that set a rerun of the study of Kim et al. beside its published figures."""
 
 from emofast.datasets import EMOTIONS
 from emofast.evaluation import Evaluation, Study

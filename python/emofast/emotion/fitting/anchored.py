@@ -32,12 +32,12 @@ from emofast.emotion.reading.reader import UNKNOWN_WORD
 from emofast.text.strings import pack
 
 _LEAST_TEXTS = 3  # must use a word that the table lacks
-_MOST_NEW_WORDS = 100_000
+_MOST_NEW_WORDS = 100_000  # bounds the size of the model
 _SHARPEN = 2.0  # an anchor's logits are multiplied by this
 _LEAST_ANCHOR = 0.01  # less is dropped, which keeps the matrix sparse
 _LEAST_PROBABILITY = 1e-9  # keeps logarithms finite
 _ITERATIONS = 6  # anchored topics start close to where they end
-_LSA_COMPONENTS = 100
+_LSA_COMPONENTS = 100  # the usual rank for LSA; its topics are not tied to the classes
 
 # How far the corpus moves the scores: by what it says of each word, and of each class's share.
 _WORD_WEIGHT = 1.6

@@ -1,7 +1,7 @@
 """CLSA, CNMF, CPLSA and DIM as Kim, Valitutti and Calvo (2010) describe them."""
 
-from collections import defaultdict
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from emofast.decomposition import nmf_solvers, tempered_em
 from emofast.decomposition.dense_algebra import column_sums, combine, project
 from emofast.decomposition.nndsvd import nonnegative_part, sign_squares, signed_scales
 from emofast.decomposition.row_blocks import Block, RowBlocks
-from emofast.emotion.fitting.seeds import stems
 from emofast.emotion.fitting.shards import Column, Shards, count_words
 from emofast.emotion.fitting.terms import Terms, choose_terms, gram_product, term_vectors
 from emofast.emotion.heads.projections import NormProjection, TopicProjection
@@ -19,14 +18,17 @@ from emofast.emotion.heads.word_table import WordTable
 from emofast.emotion.lexicon import Lexicon
 from emofast.emotion.norms import Norms
 from emofast.emotion.reading.reader import RESERVED, Reader, tokens_of
+from emofast.emotion.stemming import stems
 from emofast.errors import InputError
 from emofast.text.alphabet import paper_letters
 from emofast.text.strings import pack
 
 EMOTIONS = ("anger", "fear", "joy", "sadness")
-LEAST_COSINE, GREATEST_DISTANCE = 0.65, 4.0
-_PLSA_ITERATIONS = 100
-_POLISHING_STEPS, _SETTLED = 6, 0.01
+LEAST_COSINE = 0.65  # the paper's, under which a text is neutral
+GREATEST_DISTANCE = 4.0  # likewise, for DIM
+_PLSA_ITERATIONS = 100  # at most; the paper gives no number
+_POLISHING_STEPS = 6  # of subspace iteration; see `_lsa`
+_SETTLED = 0.01  # a row that the last step changes by a greater share is noise
 
 
 def emotion_documents(lexicon: Lexicon, english: list[str]) -> list[str]:
@@ -47,34 +49,25 @@ def stem_table(
 
     Listing the other English forms of those stems spares the scorer a stemmer.
     """
-    rated = defaultdict(list)
-    for tokens, point in zip(tokens_of(norms.words, paper_letters()), norms.points, strict=True):
-        if len(tokens) == 1:
-            rated[tokens[0]].append(point)
+    tokens = tokens_of(norms.words, paper_letters())
+    is_word = np.array([len(each) == 1 for each in tokens], bool)
+    rated = [word for [word] in compress(tokens, is_word)]
     used = shards.total(count_words, "paper").counts
-    words = sorted(
-        {*used, *rated, *english} - stop_words, key=lambda word: (-used.get(word, 0), word)
-    )
-    stem_of = dict(zip([*words, *rated], stems([*words, *rated], "porter"), strict=True))
-    points: dict[str, list[Array]] = defaultdict(list)
-    for word, found in rated.items():
-        points[stem_of[word]] += found
-    number = {
-        stem: i
-        for i, stem in enumerate(
-            dict.fromkeys([*(stem_of[w] for w in words if w in used), *points])
-        )
-    }
-    words = [word for word in words if stem_of[word] in number]
+    common = sorted(used.keys() - stop_words, key=lambda word: (-used[word], word))
+    words = [*common, *sorted({*english, *rated}.difference(stop_words, used))]
+    word_stems, rated_stems = stems(words, "porter"), stems(rated, "porter")
+    distinct = dict.fromkeys([*word_stems[: len(common)], *rated_stems])
+    number = {stem: i for i, stem in enumerate(distinct)}
 
-    norms_of = np.zeros((len(number) + 1, 4))
-    for stem, found in points.items():
-        norms_of[number[stem]] = [*(np.mean(found, axis=0) - 5), 1]
-    stem_ids = np.array([-1] * len(RESERVED) + [number[stem_of[word]] for word in words], np.int32)
-    table = WordTable.blank(Reader.of_words(words, "paper"), emotions)
-    return replace(
-        table, norms=norms_of[stem_ids, :3], norm_weights=norms_of[stem_ids, 3]
-    ), stem_ids
+    sums = np.zeros((len(number) + 1, 4))  # the last row is for no stem, and the last column counts
+    points = np.column_stack([norms.points - 5, np.ones(len(tokens))])[is_word]
+    np.add.at(sums, np.array([number[stem] for stem in rated_stems], np.intp), points)
+    listed = [number[stem] for stem in word_stems if stem in number]
+    stem_ids = np.array([-1] * len(RESERVED) + listed, np.int32)
+    means = (sums / np.maximum(sums[:, 3:], 1))[stem_ids]
+    reader = Reader.of_words(list(compress(words, map(number.__contains__, word_stems))), "paper")
+    table = WordTable.blank(reader, emotions)
+    return replace(table, norms=means[:, :3], norm_weights=means[:, 3]), stem_ids
 
 
 def _weighted_block(texts: Column, terms: Terms) -> Block:

@@ -16,15 +16,15 @@ from emofast.emotion.fitting.terms import Terms, choose_terms
 from emofast.emotion.heads.projections import NormProjection, TopicProjection
 from emofast.emotion.heads.word_table import WordTable
 from emofast.emotion.lexicon import Lexicon, read_lexicon, read_stop_words
-from emofast.emotion.model import Model, builtin_model
+from emofast.emotion.model import MOST_TOP_WORDS, Model, builtin_model
 from emofast.emotion.norms import Norms, read_norms
 from emofast.errors import InputError
 
 _SENTIMENTS = {"positive", "negative"}
-_MOST_TOP_WORDS, _CLEAR_LEAD = 500, 0.1
+_CLEAR_LEAD = 0.1  # of the strongest word's lead; a word with less is listed for no emotion
 # A word list knows less than the built-in model, so the corpus counts for more.
 _TRUST_OVER_A_LEXICON = 4.0
-_BUILTIN_LIST_SIZE = 200
+_BUILTIN_LIST_SIZE = 200  # words for each emotion, where the paper's lists are not given
 _FARTHEST = 16.0  # beyond any two points on scales of 1 to 9
 
 
@@ -80,7 +80,7 @@ class Recipe:
 
 
 def _top_words(model: Model, terms: Terms) -> dict[str, list[str]]:
-    """The corpus's words that speak most for each emotion: by their lead, and by their use."""
+    """The corpus's best evidence of each emotion: by their lead, and by their use."""
     table, ids = model.table, np.flatnonzero(terms.term_of >= 0)
     ids = ids[np.unique(terms.term_of[ids], return_index=True)[1]]  # a stem's commonest form
     scores = table.scores[ids].astype(np.float32)
@@ -90,7 +90,7 @@ def _top_words(model: Model, terms: Terms) -> dict[str, list[str]]:
         own = np.isin([*model.categories, NEUTRAL], parts)
         lead = scores[:, own].max(axis=1) - scores[:, ~own].max(axis=1)
         clear = np.flatnonzero(lead > _CLEAR_LEAD * lead.max(initial=0))
-        order = np.argsort(-(lead * use)[clear], kind="stable")[:_MOST_TOP_WORDS]
+        order = np.argsort(-(lead * use)[clear], kind="stable")[:MOST_TOP_WORDS]
         top[emotion] = [table.entries[entry] for entry in ids[clear[order]]]
     return top
 
@@ -162,9 +162,9 @@ def _builtin_resources(
 
 def _fit_published(recipe: Recipe, shards: Shards) -> tuple[Model, Terms]:
     builtin = builtin_model().table
-    is_word = [entry.isascii() and entry.isalpha() and len(entry) > 2 for entry in builtin.entries]
+    is_word = [entry.isalpha() and entry.isascii() and len(entry) > 2 for entry in builtin.entries]
     ids = np.flatnonzero(is_word & (builtin.lengths > 0))
-    english = [builtin.entries[entry] for entry in ids]
+    english = [builtin.entries[entry] for entry in ids.tolist()]
     lexicon, norms, stop_words = _builtin_resources(recipe, english, ids)
     lexicon = recipe.merged(lexicon)
     documents = paper.emotion_documents(lexicon, english)

@@ -3,11 +3,8 @@
 from collections import defaultdict
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
-import Stemmer
-from scipy import linalg
 
 from emofast._kernels.arrays import Array
 from emofast.emotion.categories import salience_of
@@ -15,24 +12,21 @@ from emofast.emotion.heads.rows import class_scores
 from emofast.emotion.heads.word_table import WordTable
 from emofast.emotion.lexicon import Lexicon
 from emofast.emotion.norms import Norms
+from emofast.emotion.stemming import stems
+from emofast.emotion.word_vectors import kernel_ridge, read_word_vectors
 from emofast.errors import InputError
 from emofast.text.strings import pack
 
-VECTORS_PATH = Path(__file__).parents[1] / "vectors.npz"
-
-# What a word scores for being a seed, for lying near seeds, and for neutral.
-_SEED_SCORE = 19.0
-_SPREAD_SCORE = 72.0
-_NEUTRAL_SCORE = 1.9
+_SEED_SCORE = 19.0  # what a seed scores: about as much as a built-in word that names a feeling
+_SPREAD_SCORE = 72.0  # times the spread, which the ridge keeps well under a seed's own grade
+_NEUTRAL_SCORE = 1.9  # every word's score for neutral, which a faint likeness must not beat
 _OTHER_FEELING_SCORE = 32.0  # for neutral, from a strong feeling that is none of the user's
-_DENIED_SHARE = 0.3  # of a denied word's score speaks against its emotion, and for neutral
+_DENIED_SHARE = 0.3  # of a denied word's score counts against its emotion, and for neutral
 _SAME_STEM = 0.8  # of a seed's grade goes to its other forms
 
-# The kernel ridge regression that spreads the seeds.
-_SHARPNESS = 3.0
-_RIDGE = 1.5
-_MOST_SEEDS = 3000
-_BACKGROUND_WORDS = 1500
+_RIDGE = 1.5  # strong, so that the seeds' common direction spreads and not each one's quirks
+_MOST_SEEDS = 3000  # the regression takes time as the cube of its words
+_BACKGROUND_WORDS = 1500  # held at zero, or a feeling would spread to all that is common
 _LEAST_SPREAD = 0.02  # less is noise
 _KINDRED_SPREAD = 0.4  # so much makes a word wholly one of the user's feelings
 
@@ -42,22 +36,16 @@ _STRONG_SCORES = (8.0, 24.0)  # from a word that hints at a feeling to one that 
 _CLEAR_VALENCE = 1.0  # from the middle of the scale
 
 
-def stems(words: list[str], algorithm: str) -> list[str]:
-    found: list[str] = Stemmer.Stemmer(algorithm, 0).stemWords(words)
-    return found
-
-
 def _stem_families(table: WordTable) -> Array:
     """A number per entry that words of one stem share."""
     number: dict[str, int] = defaultdict(lambda: len(number))
-    return np.array([number[stem] for stem in stems(table.entries, "english")])
+    return np.array([number[stem] for stem in stems(table.entries)])
 
 
 @cache
 def _word_vectors() -> tuple[Array, Array]:
     """Entries of the built-in table, commonest first, and their unit vectors."""
-    with np.load(VECTORS_PATH) as stored:
-        ids, vectors = stored["ids"], stored["vectors"].astype(np.float32)
+    ids, vectors = read_word_vectors()
     return ids, vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
@@ -69,17 +57,8 @@ def _spread(grades: Array, is_plain: Array) -> Array:
         np.flatnonzero(is_seed)[:_MOST_SEEDS],
         np.flatnonzero(~is_seed & is_plain[ids])[:_BACKGROUND_WORDS],
     )
-
-    def similarity(block: Array) -> Array:
-        kernel: Array = np.exp(np.float32(_SHARPNESS) * (block @ vectors[known].T - 1))
-        return kernel
-
-    kernel = similarity(vectors[known]) + np.float32(_RIDGE) * np.eye(len(known), dtype=np.float32)
-    weights = linalg.cho_solve(linalg.cho_factor(kernel), grades[ids[known]].astype(np.float32))
-    spread = np.zeros_like(grades)
-    spread[ids] = np.concatenate(
-        [similarity(block) @ weights for block in np.array_split(vectors, 64)]
-    )
+    spread, targets = np.zeros_like(grades), grades[ids[known]].astype(np.float32)
+    spread[ids] = kernel_ridge(vectors, vectors[known], targets, _RIDGE)
     return spread
 
 

@@ -18,7 +18,7 @@ from emofast.text.tokens import tokenise
 Result = TypeVar("Result")
 Column: TypeAlias = list[Any] | pa.ChunkedArray
 
-MOST_WORDS = 1_000_000
+MOST_WORDS = 1_000_000  # bounds what the workers of a cluster send back
 
 
 def blocks_of(texts: Column) -> list[Callable[[], Packed]]:

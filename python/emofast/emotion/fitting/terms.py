@@ -23,7 +23,7 @@ from emofast.text.weight_formulas import Local, entropy_sums, entropy_weights, w
 
 Result = TypeVar("Result")
 
-_LANCZOS_TOL = 1e-4
+_LANCZOS_TOL = 1e-4  # finer than the float16 in which word scores are kept
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from emofast.text.strings import Packed
 
 EVIDENCE = pa.list_(pa.struct([("word", pa.string()), ("weight", pa.float32())]))
 
-_MOST_WORDS = 10
+_MOST_WORDS = 10  # as many as a reader takes in
 _LEAST_SHARE = 0.15  # of the strongest word's weight
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 from emofast._kernels import kernels
 from emofast._kernels.arrays import Array, Floats
 from emofast._kernels.layout import aligned_zeros
-from emofast.emotion.categories import NEUTRAL
+from emofast.emotion.categories import NEUTRAL, NORM_NAMES
 from emofast.emotion.heads.evidence import find_evidence
 from emofast.emotion.heads.pooling import pool
 from emofast.emotion.heads.rows import (
@@ -32,7 +32,7 @@ from emofast.errors import InputError
 from emofast.text.strings import Packed
 
 BASE_LENGTH = 0.4  # keeps a text of one common word from weighing as much as a full one
-N_NORMS = 3
+N_NORMS = len(NORM_NAMES)
 
 _LEAST_PROBABILITY = 0.01  # the base is often sure and wrong, and must have no veto
 _LIFT = 0.2  # the share of a favoured winner's lead that shows in its probability

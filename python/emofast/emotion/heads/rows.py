@@ -11,7 +11,7 @@ from emofast.text.strings import Packed
 
 # An entry, a sentence and a text each have such a row; cpp/rows.hpp has the same columns.
 NORMS = slice(0, 3)  # valence, arousal and dominance, less 5 and times their weight
-NORM_WEIGHT = 3
+NORM_WEIGHT = 3  # the sum of those weights
 ENGLISH = 4  # the evidence that it is English
 KNOWN = 5  # how many known words it has
 LENGTH = 6  # its words that have scores, each by its length

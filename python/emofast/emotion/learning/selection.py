@@ -1,4 +1,4 @@
-"""Fitting a softmax whose penalty, sureness and favour for rare classes come from held-out rows."""
+"""Fitting a softmax whose penalty, scale and favour for rare classes come from held-out rows."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,19 +10,19 @@ from emofast._kernels.arrays import Array, Floats
 from emofast.emotion.heads.learnt import to_probabilities
 from emofast.emotion.learning.regression import Regression, Weights, cross_entropy
 
-FOLDS = 5
+FOLDS = 5  # each fit then sees most of the rows
 
 _ENOUGH_HELD_OUT = 2000  # rows; more would cost time and change no choice
 _ENOUGH_TO_CHOOSE = 12_000  # rows; the best penalty on a summed loss hardly depends on their number
-_ENOUGH_PER_CLASS = 1000
-_USUAL_PENALTY = 0.5
-_PENALTY_STEP = 3.0
+_ENOUGH_PER_CLASS = 1000  # rows, where the classes are so many that this is more
+_USUAL_PENALTY = 0.5  # where the search starts
+_PENALTY_STEP = 3.0  # a factor; the loss changes little within it
 _MOST_STEPS = 4  # from the usual penalty, either way
 _STEP_COST = 1.0  # in log likelihood, times the steps squared: a few rows must not decide alone
 _BALANCE = 0.5  # a row weighs its class's size to minus this power; an offset does the rest
 _CURVATURE = 0.3  # over the number of classes
 _SOLVER = {"maxiter": 60, "maxcor": 5, "ftol": 1e-3}
-_SURENESS_PRIOR = 2.0  # the penalty on the squared logarithm of the logits' factor
+_SCALE_PRIOR = 2.0  # the penalty on the squared logarithm of the logits' factor
 _SHARES_PRIOR = 2.0  # and on how far the shares' factor is from 1
 _FAVOURS = np.linspace(0, 1.25, 11)  # times minus the logarithm of a class's share
 
@@ -133,7 +133,7 @@ class _Calibration(NamedTuple):
     """The factors of the logits and of the classes' log shares that fit held-out rows best."""
 
     loss: float
-    sureness: float
+    scale: float
     by_shares: float
 
     @classmethod
@@ -145,7 +145,7 @@ class _Calibration(NamedTuple):
             scaled = np.exp(point[0]) * logits
             value, errors = cross_entropy(scaled + (1 + point[1]) * log_shares, targets)
             gradient = np.array([(errors * scaled).sum(), errors.sum(axis=0) @ log_shares])
-            pulls = np.array([_SURENESS_PRIOR, _SHARES_PRIOR]) * point
+            pulls = np.array([_SCALE_PRIOR, _SHARES_PRIOR]) * point
             return value + pulls @ point, gradient + 2 * pulls
 
         bounds = [(-5, 5)] * 2
@@ -213,13 +213,13 @@ def _best_trial(examples: Examples, seed: int) -> _Trial:
 
 def learn(examples: Examples, seed: int) -> Solution:
     best, fit, log_shares = _best_trial(examples, seed), _Softmax(examples), examples.log_shares
-    _, sureness, by_shares = best.calibration
+    _, scale, by_shares = best.calibration
     penalty, bias = examples.penalty(best.steps), by_shares * log_shares
     dense, own = fit.per_class(fit.solve(penalty, next(iter(best.solved), None)))
-    favour = _best_favour(sureness * best.logits + bias, log_shares)
+    favour = _best_favour(scale * best.logits + bias, log_shares)
     # A favour that cancels the bias leaves the choice to the start.
     favour = examples.say * favour - (1 - examples.say) * bias
-    return Solution(Weights(sureness * dense, sureness * own), bias, favour, penalty)
+    return Solution(Weights(scale * dense, scale * own), bias, favour, penalty)
 
 
 def cross_validate(examples: Examples, seed: int) -> Array:

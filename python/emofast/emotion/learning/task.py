@@ -14,7 +14,7 @@ from emofast.emotion.heads.rows import ENGLISH, KNOWN, LEAST_ENGLISH, class_scor
 from emofast.emotion.learning.classes import NO_LABEL, Classes
 from emofast.emotion.learning.selection import Examples, Solution
 from emofast.emotion.learning.word_features import WordFeatures, with_new_words
-from emofast.emotion.model import Model, builtin_model
+from emofast.emotion.model import MOST_TOP_WORDS, Model, builtin_model
 from emofast.emotion.reading.reader import Reading
 from emofast.text.strings import pack
 
@@ -29,7 +29,6 @@ _BY_MEANING = 4.0  # and by its vector, as in "delivery"
 _TRUSTED_ROWS = 150.0  # what that start is worth, if every label is a built-in emotion
 
 _MOST_FOREIGN = 0.02  # with a greater share of such texts, the user's language is not just English
-_MOST_TOP_WORDS = 500
 
 
 class Task:
@@ -90,14 +89,14 @@ class Task:
         return Learnt(**fields)
 
     def _top_words(self, head: Learnt) -> dict[str, list[str]]:
-        """The texts' words that speak most for each label: by their lead, and by their use."""
+        """The texts' best evidence of each label: by the words' lead, and by their use."""
         ids = np.flatnonzero(self.words.counts * (self.table.known > 0))
         scores = head.effects(ids)
         second, first = np.sort(scores, axis=1)[:, -2:].T
         order = np.argsort((second - first) * np.log1p(self.words.counts[ids]), kind="stable")
         ids, leaders = ids[order], scores.argmax(axis=1)[order]
         return {
-            name: [self.table.entries[entry] for entry in ids[leaders == c][:_MOST_TOP_WORDS]]
+            name: [self.table.entries[entry] for entry in ids[leaders == c][:MOST_TOP_WORDS]]
             for c, name in enumerate(self.classes.names)
         }
 

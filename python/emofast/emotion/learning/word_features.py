@@ -8,11 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from emofast._kernels.arrays import Array, Floats
-from emofast.emotion.fitting.seeds import VECTORS_PATH, stems
 from emofast.emotion.heads.learnt import BASE_LENGTH
 from emofast.emotion.heads.word_table import WordTable
 from emofast.emotion.model import builtin_model
 from emofast.emotion.reading.reader import RESERVED, UNKNOWN_WORD, Reading, tokens_of
+from emofast.emotion.stemming import stems
+from emofast.emotion.word_vectors import read_word_vectors
 from emofast.text.alphabet import informal_writing
 from emofast.text.strings import Packed
 
@@ -21,15 +22,15 @@ _VECTOR_SIZE = 0.63
 _SPELLING_SIZE = 0.4
 _DENIED_SIZE = 0.7
 
-_MOST_NEW_WORDS = 100_000
+_MOST_NEW_WORDS = 100_000  # bounds the size of the model
 _COMMON_WORDS = 300  # the vector of the word of this rank counts half
 _FLATTENING = 0.3  # how far the vectors' later, narrower axes are widened
-# A denied word still names its subject, but a denied feeling speaks against itself.
-_DENIED_PLAIN, _DENIED_FEELING = 0.7, -0.2
+_DENIED_PLAIN = 0.7  # a denied word still names its subject
+_DENIED_FEELING = -0.2  # but a denied feeling is evidence against itself
 _FEELING_VALENCE = 2.0  # this far from the middle, a word is all feeling
 
 
-class _Lexicon(NamedTuple):
+class _BuiltinWords(NamedTuple):
     """What is known of the built-in table's entries before any text is read."""
 
     words: sparse.csr_array  # a row per entry, with a one for each of its words
@@ -44,12 +45,12 @@ def _ones(rows: Array, columns: Array, shape: tuple[int, int]) -> sparse.csr_arr
 
 
 def _numbered_stems(words: list[str], numbers: dict[str, int]) -> Array:
-    found = [numbers.setdefault(stem, len(numbers)) for stem in stems(words, "english")]
+    found = [numbers.setdefault(stem, len(numbers)) for stem in stems(words)]
     return np.array(found, np.int64)
 
 
 @cache
-def _lexicon() -> _Lexicon:
+def _builtin_words() -> _BuiltinWords:
     table = builtin_model().table
     n, (firsts, seconds, phrases) = len(table), table.reader.steps.T
     single = np.setdiff1d(np.arange(len(RESERVED), n), phrases, assume_unique=True)
@@ -62,12 +63,11 @@ def _lexicon() -> _Lexicon:
     stem_of = np.zeros(n, np.int64)
     stem_of[single] = _numbered_stems([table.entries[word] for word in single.tolist()], numbers)
 
-    with np.load(VECTORS_PATH) as stored:
-        ids, vectors = stored["ids"], stored["vectors"].astype(np.float32)
+    ids, vectors = read_word_vectors()
     vectors *= (10 + np.arange(vectors.shape[1], dtype=np.float32)) ** _FLATTENING
     ranks = 20 + np.arange(len(ids), dtype=np.float32)
     sizes = _VECTOR_SIZE * ranks / (ranks + _COMMON_WORDS) / np.linalg.norm(vectors, axis=1)
-    return _Lexicon(words, numbers, stem_of, ids, vectors * sizes[:, np.newaxis])
+    return _BuiltinWords(words, numbers, stem_of, ids, vectors * sizes[:, np.newaxis])
 
 
 def with_new_words(texts: Packed) -> WordTable:
@@ -101,11 +101,11 @@ class WordFeatures:
     """
 
     def __init__(self, table: WordTable, reading: Reading) -> None:
-        lexicon, n = _lexicon(), len(table)
-        numbers, n_old = dict(lexicon.stem_numbers), len(lexicon.stem_of)
-        stem_of = np.append(lexicon.stem_of, _numbered_stems(table.entries[n_old:], numbers))
+        builtin, n = _builtin_words(), len(table)
+        numbers, n_old = dict(builtin.stem_numbers), len(builtin.stem_of)
+        stem_of = np.append(builtin.stem_of, _numbered_stems(table.entries[n_old:], numbers))
         new_words = sparse.eye_array(n - n_old, dtype=np.float32, format="csr")
-        words = sparse.block_diag([lexicon.words, new_words], "csr")
+        words = sparse.block_diag([builtin.words, new_words], "csr")
         by_stem = words @ _ones(np.arange(n), stem_of, (n, len(numbers)))
 
         ids, ends, _ = reading.by_text()
@@ -134,7 +134,7 @@ class WordFeatures:
             ],
             format="csr",
         )
-        vector_words = words[:, lexicon.vector_ids]
+        vector_words = words[:, builtin.vector_ids]
         self._vector_words = sparse.vstack([vector_words, when_denied @ vector_words], "csr")
 
     def of(self, reading: Reading) -> tuple[Floats, sparse.csr_array]:
@@ -143,9 +143,11 @@ class WordFeatures:
         counted = sparse.csr_array((np.ones_like(uses.data), uses.indices, uses.indptr), uses.shape)
         totals = BASE_LENGTH + counted @ np.tile(self.lengths, 2)
         uses.data *= (totals**-0.5).repeat(np.diff(uses.indptr))
-        return uses @ self._vector_words @ _lexicon().vectors, uses @ self._terms
+        return uses @ self._vector_words @ _builtin_words().vectors, uses @ self._terms
 
     def fold(self, on_dense: Array, on_sparse: Array) -> Array:
         """The scores of each entry, plain and denied, that these weights amount to."""
-        scores = self._terms @ on_sparse + self._vector_words @ (_lexicon().vectors @ on_dense)
+        scores = self._terms @ on_sparse + self._vector_words @ (
+            _builtin_words().vectors @ on_dense
+        )
         return np.asarray(scores.reshape(2, len(self.lengths), -1))

@@ -16,7 +16,7 @@ State = TypeVar("State", bound=Hashable)
 WORD = 0
 UNFINISHED_PHRASE = 1  # "got the", on the way to "got the job"
 
-_MOST_STATES = 1 << 14
+_MOST_STATES = 1 << 14  # stops the tabulation of rules whose states never end
 _MOST_WEIGHT = 100  # keeps the sums of any text finite
 
 

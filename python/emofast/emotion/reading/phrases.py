@@ -4,8 +4,8 @@ import numpy as np
 
 from emofast._kernels.arrays import Ids, Phrases
 
-_FILTER_BITS = 16
-_BUCKET_BITS = 17
+_FILTER_BITS = 16  # 256 kB of filter, which turns most pairs of words away at once
+_BUCKET_BITS = 17  # about a bucket for each phrase of the built-in table
 
 
 def index_phrases(steps: Ids) -> Phrases:

@@ -20,8 +20,8 @@ from emofast.text.sentences import Passages, find_sentences, whole_texts
 from emofast.text.strings import Packed, pack
 from emofast.text.words import Vocabulary, Words
 
-# The first two entries stand for an unlisted word, and for a token that is no word.
-UNKNOWN_WORD, NO_WORD = 0, 1
+UNKNOWN_WORD = 0  # the entry for any word that is not listed
+NO_WORD = 1  # the entry for a token that is no word
 RESERVED = ("<unknown word>", "<no word>")
 
 ALPHABETS = {"informal": informal_writing, "paper": paper_letters}
@@ -145,18 +145,28 @@ class Reader(ModelPart):
 
     def with_entries(self, spellings: Sequence[str]) -> tuple["Reader", Ids]:
         """A reader that also lists these words and phrases, and their ids; NO_WORD for no token."""
-        id_of = {entry: i for i, entry in enumerate(self.entries)}
-        steps, ids = [], []
-        for tokens in tokens_of(spellings, ALPHABETS[self.alphabet]()):
-            words = [id_of.setdefault(token, len(id_of)) for token in tokens]
+        phrases = tokens_of(spellings, ALPHABETS[self.alphabet]())
+        starts = {" ".join(tokens[:n]) for tokens in phrases for n in range(2, len(tokens) + 1)}
+        needed = starts.union(*phrases)
+        id_of = {entry: i for i, entry in enumerate(self.entries) if entry in needed}
+        new, steps, ids = list[str](), [], []
+
+        def number(entry: str) -> int:
+            if entry not in id_of:
+                id_of[entry] = len(self) + len(new)
+                new.append(entry)
+            return id_of[entry]
+
+        for tokens in phrases:
+            words = list(map(number, tokens))
             so_far = words[0] if words else NO_WORD
             for n in range(1, len(words)):
                 if (phrase := " ".join(tokens[: n + 1])) not in id_of:
-                    steps.append((so_far, words[n], len(id_of)))
-                so_far = id_of.setdefault(phrase, len(id_of))
+                    steps.append((so_far, words[n], number(phrase)))
+                so_far = id_of[phrase]
             ids.append(so_far)
 
-        new, added = list(id_of)[len(self) :], np.array(steps, np.int32).reshape(-1, 3)
+        added = np.array(steps, np.int32).reshape(-1, 3)
         roles, found = np.pad(self.roles, (0, len(new))), np.array(ids, np.int32)
         roles[added[:, 2]] = UNFINISHED_PHRASE
         roles[found[roles[found] == UNFINISHED_PHRASE]] = WORD
