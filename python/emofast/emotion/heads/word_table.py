@@ -107,7 +107,8 @@ class WordTable(ModelPart):
     def blank(cls, reader: Reader, categories: Sequence[str]) -> "WordTable":
         shapes = _shapes(len(reader), len(categories) + 1, n_denied=0)
         arrays: dict[str, Any] = {name: np.zeros(shapes[name], np.float32) for name in shapes}
-        return cls(reader, **arrays | {"salience": salience_of(categories)})
+        arrays["salience"][:] = salience_of(categories)
+        return cls(reader, **arrays)
 
     def __len__(self) -> int:
         return len(self.reader)
