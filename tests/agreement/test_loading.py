@@ -1,5 +1,6 @@
 import tracemalloc
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -347,3 +348,14 @@ def test_the_result_says_how_the_table_was_read(saved):
         "labels": ["fear", "joy"],
         "gaps": {"": 1, "-": 1, "N/A": 2, "unsure": 1},
     }
+
+
+def test_a_lazy_frame_is_collected():
+    votes = pl.LazyFrame({"ann": ["joy", "fear"], "bob": ["joy", "joy"]})
+    assert read_ratings(votes).counts.toarray().tolist() == [[0, 2], [1, 1]]
+
+
+@pytest.mark.parametrize("matrix", [[[1, 2], [3, 0]], np.eye(2)])
+def test_a_bare_matrix_is_refused_with_the_way_out(matrix):
+    with pytest.raises(TypeError, match=r"no names\. Give a path, a data frame"):
+        read_ratings(matrix)

@@ -81,5 +81,7 @@ def test_wrong_input_names_the_way_out():
         emofast.score_frame(pd.Series(TEXTS))
     with pytest.raises(TypeError, match="use score_frame"):
         emofast.score_batches(pd.DataFrame(COLUMNS))
+    with pytest.raises(TypeError, match="For a text, use score"):
+        emofast.score_batches("So happy")
     with pytest.raises(emofast.InputError, match="Its columns are id, Text"):
         emofast.score_frame(pd.DataFrame(COLUMNS), text="body")

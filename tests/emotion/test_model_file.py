@@ -131,3 +131,7 @@ def test_a_model_of_version_1_is_pooled_unless_it_is_the_papers(method):
     assert stopped["anger"] > run_on["anger"] + 0.05
     paper = emofast.score(texts, model=RELEASED / "1" / f"{method}-paper.emofast").to_pylist()
     assert paper[1] == paper[2]
+
+
+def test_a_built_in_model_loads_by_its_name():
+    assert emofast.load("fast").predict(["So glad", "Furious"]).tolist() == ["joy", "anger"]

@@ -121,3 +121,9 @@ def test_points_are_the_scores_of_each_gold_class():
     points = evaluation.text_points(compare(["joy", "fear", "fear"], ["a happy day", None, ""]))
     [row] = emofast.score("a happy day").select(["valence", "arousal", "dominance"]).to_pylist()
     assert (points["joy"].tolist(), len(points["fear"])) == ([list(row.values())], 0)
+
+
+@pytest.mark.parametrize("unnamed", [{"models": ["fast"]}, {"predictions": [["joy"]]}])
+def test_methods_need_names(unnamed):
+    with pytest.raises(TypeError, match="a mapping that names each"):
+        compare(["joy"], ["So glad"], **unnamed)

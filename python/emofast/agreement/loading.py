@@ -16,6 +16,7 @@ from emofast.agreement.label_cells import label_text
 from emofast.agreement.layouts import rating_rows
 from emofast.agreement.ratings import Ratings
 from emofast.agreement.roles import USUAL_NAMES, Columns, each_column, find_roles, role_of
+from emofast.emotion.frame_libraries import library_of
 from emofast.errors import InputError
 from emofast.tables import ReadOptions, choose_text_column, find_column, read_table, to_arrow
 
@@ -122,6 +123,13 @@ def _load(
     if _is_path(source):
         expect = [*expect, *_HEADER_NAMES]
         return read_table(source, options or ReadOptions(), expect=expect, notes=notes), str(source)
+    if library_of(source) == "polars" and hasattr(source, "collect"):
+        source = source.collect()
+    if isinstance(source, np.ndarray | Sequence):
+        raise TypeError(
+            f"Got {type(source).__name__}, whose columns have no names. Give a path, a data frame, "
+            "or a mapping of names to columns."
+        )
     if any(getattr(getattr(source, "index", None), "names", ())):  # as after a pandas pivot
         source = source.reset_index(drop=set(source.index.names) <= set(source.columns))
     table = to_arrow(source)

@@ -15,7 +15,7 @@ from emofast.emotion.categories import Emotions
 from emofast.emotion.estimator import TextClassifier
 from emofast.emotion.fitting.recipe import Recipe, fit_model
 from emofast.emotion.fitting.shards import InMemory, Shards
-from emofast.emotion.model import Model, load_model
+from emofast.emotion.model import Model, resolve_model
 from emofast.emotion.scoring import Scorer
 from emofast.emotion.supervised import SupervisedClassifier
 from emofast.text.strings import as_column
@@ -277,8 +277,8 @@ def load(path: str | os.PathLike[str]) -> EmotionClassifier | SupervisedClassifi
 
     Parameters
     ----------
-    path : path
-        A file that a ``save`` method or the ``fit`` command wrote.
+    path : path or {"fast", "accurate", "fine"}
+        A file that a ``save`` method or the ``fit`` command wrote, or a built-in model's name.
 
     Returns
     -------
@@ -292,7 +292,7 @@ def load(path: str | os.PathLike[str]) -> EmotionClassifier | SupervisedClassifi
     >>> load("skating.emofast").predict(["That trick was sick"]).tolist()
     ['joy']
     """
-    model = load_model(path)
+    model = resolve_model(path)
     if "labels" in model.about:
         return SupervisedClassifier._restored(model)
     return EmotionClassifier._restored(model)

@@ -51,7 +51,7 @@ def correct(corrections: Mapping[str, str] | str | os.PathLike[str], model: Any 
         )
     source: Any = corrections
     if isinstance(corrections, Mapping):
-        if not all(isinstance(emotion, str) for emotion in corrections.values()):
+        if not corrections or not all(isinstance(each, str) for each in corrections.values()):
             raise InputError('Give one emotion for each word, as in {"sick": "joy"}.')
         source = {}
         for word, emotion in corrections.items():

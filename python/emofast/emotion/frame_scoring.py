@@ -70,6 +70,8 @@ def score_batches(
     joy
     sadness
     """
+    if isinstance(batches, str):
+        raise TypeError("score_batches takes an iterable of batches. For a text, use score.")
     if _column_labels(batches) is not None:
         raise TypeError("score_batches takes an iterable of frames. For one, use score_frame.")
     return _scored_batches(batches, Scorer(**options), text, prefix)

@@ -213,7 +213,7 @@ def resolve_model(model: Any) -> Model:
         return builtin_model() if model in _TABLE_NAMES else _encoder_model(model)
     if isinstance(model, str | os.PathLike):
         return load_model(model)
-    if hasattr(model, "_fitted_model"):
+    if hasattr(type(model), "_fitted_model"):
         return resolve_model(model._fitted_model())
     raise TypeError(
         f"model is {type(model).__name__}; expected a built-in model's name, a path, a Model, or a "

@@ -152,6 +152,9 @@ class SupervisedClassifier(TextClassifier):
     def predict_proba(self, X: Iterable[Any]) -> Array:
         """Give each text's probability of each label.
 
+        They are calibrated, except where a rare label is chosen over a likelier common one: it is
+        then lifted just above the others, so that `predict` always gives the highest.
+
         Parameters
         ----------
         X : iterable of str or missing values

@@ -159,6 +159,12 @@ def compare(
     >>> {name: result.accuracy for name, result in comparison.methods.items()}
     {'other': 0.75, 'built-in': 1.0}
     """
+    for parameter, named in {"models": models, "predictions": predictions}.items():
+        if not isinstance(named, Mapping | None):
+            raise TypeError(
+                f"{parameter} is {type(named).__name__}; expected a mapping that names each, as in "
+                '{"mine": ...}.'
+            )
     models, predictions = models or {}, predictions or {}
     rename = _with_merges(rename or {}, emotions)
     truth, kept = read_gold(gold, rename)
