@@ -17,8 +17,8 @@ install(TARGETS _core DESTINATION emofast/_kernels)
 function(add_kernels isa)
   add_library(${isa} OBJECT
     cpp/counts.cpp cpp/decision.cpp cpp/evidence.cpp cpp/grammar.cpp cpp/lanczos.cpp
-    cpp/lda.cpp cpp/log_entropy.cpp cpp/nmf.cpp cpp/plsa.cpp cpp/sentences.cpp cpp/sparse.cpp
-    cpp/table.cpp cpp/text.cpp)
+    cpp/lda.cpp cpp/log_entropy.cpp cpp/ngrams.cpp cpp/nmf.cpp cpp/plsa.cpp cpp/sentences.cpp
+    cpp/sparse.cpp cpp/table.cpp cpp/words.cpp)
   target_compile_definitions(${isa} PRIVATE EMOFAST_ISA=${isa})
   target_compile_options(${isa} PRIVATE
     -Wall -Wextra -Wno-psabi -ffp-contract=fast -fno-math-errno -fno-strict-aliasing ${ARGN})

@@ -59,6 +59,13 @@ struct Dictionary {
   Index homographs_end;
 };
 
+// The runs of neighbouring units, characters or words, of some texts; see emofast/text/ngrams.py.
+struct Ngrams {
+  Span<const Byte> bytes;
+  Span<const Index> edges, unit_offsets, offsets;
+  Index shortest, longest, gap;
+};
+
 // Phrases as (entry so far, next word, longer entry), sorted into hash buckets.
 struct Phrases {
   Span<const std::uint32_t> filter;

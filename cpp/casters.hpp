@@ -58,6 +58,10 @@ inline bool view(pybind11::handle source, Dictionary& to) {
   return view_tuple(source, to.slots, to.sieve, to.offsets, to.bytes, to.size, to.cues,
                     to.homographs_end);
 }
+inline bool view(pybind11::handle source, Ngrams& to) {
+  return view_tuple(source, to.bytes, to.edges, to.unit_offsets, to.offsets, to.shortest,
+                    to.longest, to.gap);
+}
 inline bool view(pybind11::handle source, Phrases& to) {
   return view_tuple(source, to.filter, to.buckets, to.steps);
 }

@@ -16,6 +16,11 @@ struct Character {
   Index size() const { return entry >> 48 & 255; }
 };
 
+// Such an alphabet takes each byte for a character, and those beyond ASCII for letters.
+EMOFAST_INLINE bool is_bytewise(const Alphabet& alphabet) {
+  return alphabet.characters.size == 256;
+}
+
 constexpr bool is_digit(Byte b) { return b >= '0' && b <= '9'; }
 constexpr bool is_upper(Byte b) { return b >= 'A' && b <= 'Z'; }
 constexpr bool is_lower(Byte b) { return b >= 'a' && b <= 'z'; }
@@ -96,6 +101,7 @@ inline Index unescape(const Text& text, Index& at) {
 }
 
 using Mask = std::uint64_t;
+constexpr Index kWindow = 64;  // the bytes that a mask describes
 
 // Bit i says whether bytes[i] passes the test, which is given a vector of bytes.
 EMOFAST_INLINE Mask mask_of(const Byte* bytes, auto test) {
@@ -119,10 +125,13 @@ class ByteSet {
  public:
   ByteSet(const Alphabet& alphabet, Kind kind) {
     for (int b = 0; b < 128; ++b) {
-      member_[b] = Kind(alphabet.characters[b] >> 56) == kind;
+      // In a word's key, NUL would be taken for the padding.
+      member_[b] = Kind(alphabet.characters[b] >> 56) == kind && (b || kind != kLetter);
       rows_[b & 15] |= member_[b] << (b >> 4);
     }
   }
+
+  bool has(Byte b) const { return member_[b]; }
 
   // Bit i says whether bytes[i] is a member. The low half of a byte picks a row of eight bits
   // and the high half picks the bit, each by one shuffle.

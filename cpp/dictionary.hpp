@@ -7,8 +7,11 @@ namespace emofast {
 namespace {
 
 // Beside kAbsent, the first ids of a model's dictionary; see emofast/emotion/reading/reader.py.
-constexpr Id kAbsent = -1, kUnknownWord = 0, kNoWord = 1;
-constexpr Index kInlineBytes = 12;
+constexpr Id kAbsent = -1;
+constexpr Id kUnknownWord = 0;
+constexpr Id kNoWord = 1;
+
+constexpr Index kInlineBytes = 12;    // what a 16-byte slot has left beside the id
 constexpr Id kCommonWords = 1 << 15;  // a hashtag is cut into these alone
 
 // A word of up to 12 bytes is its own key, padded with zeros, so finding it reads one slot and
@@ -39,7 +42,11 @@ EMOFAST_INLINE Key short_key(const Byte* word, Index size) {
 }
 
 inline Key key_of(const Byte* word, Index size) {
-  if (size <= kInlineBytes) return short_key(word, size);
+  if (size <= kInlineBytes) {
+    const Key key = short_key(word, size);
+    const bool ends_like_padding = size && !word[size - 1];
+    return ends_like_padding ? Key{key.low, kLongWord} : key;
+  }
   std::uint64_t hash = size;
   for (Index at = 0; at < size; at += 8) {
     hash = (hash ^ load<std::uint64_t>(word + smaller(at, size - 8))) * 0x9E3779B97F4A7C15;
@@ -82,6 +89,12 @@ class WordTable {
     return slot;
   }
 
+  // The id of a word that is its own key, or kAbsent.
+  EMOFAST_INLINE Id find_short(Key key, Slot* from) const {
+    return probe(from, key, nullptr, 0)->id_plus_one - 1;
+  }
+  EMOFAST_INLINE Id find_short(Key key) const { return find_short(key, home(key)); }
+
   // `word` must have 16 bytes that can be read.
   Id find(const Byte* word, Index size, bool add = false) {
     const Key key = key_of(word, size);
@@ -100,8 +113,7 @@ class WordTable {
     Byte word[sizeof(Bytes)] = {};
     if (end <= start || end - start > kInlineBytes) return 0;
     for (Index at = start; at < end; ++at) word[at - start] = text.bytes[at] | 32;
-    const Key key = key_of(word, end - start);
-    return cues_of(probe(home(key), key, word, end - start)->id_plus_one - 1);
+    return cues_of(find_short(short_key(word, end - start)));
   }
 
   Byte cues_of(Id id) const { return id >= 0 && id < words_.cues.size ? words_.cues[id] : 0; }

@@ -89,8 +89,7 @@ inline bool cut_into_words(const WordTable& table, const Byte* letters, Index si
       __builtin_prefetch(table.home(short_key(letters + start, __builtin_ctz(left))));
     for (; lengths; lengths &= lengths - 1) {
       const Index n = __builtin_ctz(lengths);
-      const Key key = short_key(letters + start, n);
-      const Id id = table.probe(table.home(key), key, nullptr, 0)->id_plus_one - 1;
+      const Id id = table.find_short(short_key(letters + start, n));
       if (id == kAbsent || id >= kCommonWords) continue;
       if (n < 4 && id >= first_common + kRanksByLength[n]) continue;
       const int cost = costs[start] + kCostOfCut + 32 - __builtin_clz(id | 255);

@@ -11,7 +11,7 @@ namespace emofast {
 
 enum class Isa { baseline, avx2, avx512 };
 
-// text.cpp
+// words.cpp
 template <Isa>
 void index_words(Dictionary dictionary);
 template <Isa>
@@ -19,10 +19,19 @@ Index find_words(Span<const Index> offsets, Span<const Byte> text, Alphabet alph
                  Dictionary dictionary, bool grow, Span<Index> cursor, Span<Id> ids,
                  Span<Index> ends, Matrix<Index> spans);
 
+// ngrams.cpp
+template <Isa>
+Index number_ngrams(Ngrams ngrams, Dictionary dictionary, Span<Id> ids, Index begin);
+template <Isa>
+void hash_ngrams(Ngrams ngrams, Index n_columns, bool alternate, Span<Id> keys);
+
 // counts.cpp
 template <Isa>
 Index count_terms(Span<const Id> ids, Span<const Index> ends, Span<const Id> term_of, Index n_terms,
                   Span<Index> row_ends, Span<Id> terms, Span<Id> counts);
+template <Isa>
+Index sum_signs(Span<const Id> keys, Span<const Index> ends, Index n_columns, Span<Index> row_ends,
+                Span<Id> columns, Span<Id> sums);
 
 // sentences.cpp
 template <Isa>

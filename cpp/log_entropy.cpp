@@ -52,7 +52,7 @@ void weigh_rows(Csr<T> x, Index local, Span<const Out> global, Index norm, Span<
     double size = 0;
     for (Index at = first; at < stop; ++at) {
       const Out count = local == kCount ? Out(x.data[at]) : Out(weigh(x.data[at]));
-      const double weight = out[at] = count * global[x.indices[at]];
+      const double weight = out[at] = global.size ? count * global[x.indices[at]] : count;
       size += norm == 1 ? __builtin_fabs(weight) : weight * weight;
     }
     if (norm == 0 || size == 0) continue;

@@ -16,7 +16,8 @@
 
 namespace emofast {
 
-Index pack_strings(pybind11::list strings, Index begin, Span<Index> offsets, Span<Byte> text);
+Index pack_strings(pybind11::list strings, Index begin, Span<const Byte> folds, Span<Index> offsets,
+                   Span<Byte> text);
 void number_strings(Span<const Index> offsets, Span<const Byte> text, pybind11::dict numbers);
 
 namespace {
@@ -68,7 +69,10 @@ void bind_kernels(pybind11::module_& module, const char* name) {
   module.attr("INSTRUCTION_SET") = name;
   bind("index_words", index_words<isa>);
   bind("find_words", find_words<isa>);
+  bind("number_ngrams", number_ngrams<isa>);
+  bind("hash_ngrams", hash_ngrams<isa>);
   bind("count_terms", count_terms<isa>);
+  bind("sum_signs", sum_signs<isa>);
   bind("find_sentences", find_sentences<isa>);
   bind("trim_passages", trim_passages<isa>);
   bind("weigh_words", weigh_words<isa>);

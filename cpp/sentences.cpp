@@ -10,7 +10,6 @@ namespace {
 // What a word says of the full stop beside it; see emofast/text/sentences.py.
 enum Stop : Byte { kAbbreviation = 1, kLeadsOn = 2, kBeforeNumber = 4, kOpensSentence = 8 };
 
-constexpr Index kWindow = 64;
 constexpr Index kLongestAbbreviation = 8, kLongestPronoun = 3;
 
 inline bool is_bullet(const Text& text, Index at) {
@@ -105,9 +104,8 @@ class Cutter {
     if (cues & kLeadsOn || (cues & kBeforeNumber && is_digit(text[next]))) return false;
     const bool initial = text[stop - 2] == '.' || (stop - start == 1 && is_upper(text[start]));
     if (!initial && !(cues & kAbbreviation)) return true;
-    const Index end = text.after(next, is_letter);
-    return is_upper(text[next]) && text[end] != '.' &&
-           table_.cues_of(text, next, end) & kOpensSentence;
+    return is_upper(text[next]) && text[text.after(next, is_letter)] != '.' &&
+           cues_at(table_, text, next) & kOpensSentence;
   }
 
   const WordTable table_;

@@ -20,9 +20,62 @@ Byte* encode(const void* from, Index length, Byte* to) {
   return to;
 }
 
+// A row of `folds` is what a code point becomes: up to 15 bytes, and last their count plus one.
+constexpr Index kFoldBytes = 16;
+typedef Byte Fold __attribute__((vector_size(kFoldBytes), aligned(1)));
+
+// Null if the text does not fit, or has a character whose row is still empty.
+template <class Unit>
+Byte* fold(const void* from, Index length, const Byte* folds, Byte* to, const Byte* end) {
+  for (Index i = 0; i < length; ++i) {
+    const Byte* row = folds + kFoldBytes * static_cast<const Unit*>(from)[i];
+    const Index size = row[kFoldBytes - 1] - 1;
+    if (size < 0 || end - to < kFoldBytes) return nullptr;
+    std::memcpy(to, row, kFoldBytes);
+    to += size;
+  }
+  return to;
+}
+
+// A short cut for ASCII of at least one vector's length, which folds change at most in case.
+Byte* fold_ascii(const void* from, Index length, const Byte* folds, Byte* to) {
+  const Byte to_lower = folds[kFoldBytes * 'A'] - 'A';
+  for (Index next = 0; next < length; next += kFoldBytes) {
+    const Index at = std::min(next, length - kFoldBytes);
+    const Fold raw = *reinterpret_cast<const Fold*>(static_cast<const Byte*>(from) + at);
+    *reinterpret_cast<Fold*>(to + at) = raw | (Fold(raw - 'A' < 26) & to_lower);
+  }
+  return to + length;
+}
+
+// Each returns where the string's bytes end, or null.
+Byte* write_folded(PyObject* string, const Byte* folds, Byte* to, const Byte* end) {
+  const Index length = PyUnicode_GET_LENGTH(string);
+  const void* from = PyUnicode_DATA(string);
+  const int unit = PyUnicode_KIND(string);
+  if (PyUnicode_IS_ASCII(string) && length >= kFoldBytes)
+    return length > end - to ? nullptr : fold_ascii(from, length, folds, to);
+  return unit == 1   ? fold<Py_UCS1>(from, length, folds, to, end)
+         : unit == 2 ? fold<Py_UCS2>(from, length, folds, to, end)
+                     : fold<Py_UCS4>(from, length, folds, to, end);
+}
+
+Byte* write_encoded(PyObject* string, Byte* to, const Byte* end) {
+  const Index length = PyUnicode_GET_LENGTH(string);
+  const void* from = PyUnicode_DATA(string);
+  const bool ascii = PyUnicode_IS_ASCII(string);
+  const int unit = PyUnicode_KIND(string);
+  if (length * (ascii ? 1 : std::min(unit + 1, 4)) > end - to) return nullptr;
+  return ascii       ? static_cast<Byte*>(std::memcpy(to, from, length)) + length
+         : unit == 1 ? encode<Py_UCS1>(from, length, to)
+         : unit == 2 ? encode<Py_UCS2>(from, length, to)
+                     : encode<Py_UCS4>(from, length, to);
+}
+
 }  // namespace
 
-Index pack_strings(pybind11::list strings, Index begin, Span<Index> offsets, Span<Byte> text) {
+Index pack_strings(pybind11::list strings, Index begin, Span<const Byte> folds, Span<Index> offsets,
+                   Span<Byte> text) {
   const Index n = std::min<Index>(offsets.size - 1, strings.size() - begin);
   for (Index i = 0; i < n; ++i) {
     if (i + 8 < n) {
@@ -31,16 +84,9 @@ Index pack_strings(pybind11::list strings, Index begin, Span<Index> offsets, Spa
     }
     PyObject* string = PyList_GET_ITEM(strings.ptr(), begin + i);
     if (!PyUnicode_Check(string)) return i;
-    const Index length = PyUnicode_GET_LENGTH(string);
-    const void* from = PyUnicode_DATA(string);
-    const bool ascii = PyUnicode_IS_ASCII(string);
-    const int unit = PyUnicode_KIND(string);
-    if (offsets[i] + length * (ascii ? 1 : std::min(unit + 1, 4)) > text.size) return i;
-    Byte* to = text.data + offsets[i];
-    to = ascii       ? static_cast<Byte*>(std::memcpy(to, from, length)) + length
-         : unit == 1 ? encode<Py_UCS1>(from, length, to)
-         : unit == 2 ? encode<Py_UCS2>(from, length, to)
-                     : encode<Py_UCS4>(from, length, to);
+    Byte *to = text.data + offsets[i], *end = text.data + text.size;
+    to = folds.size ? write_folded(string, folds.data, to, end) : write_encoded(string, to, end);
+    if (!to) return i;
     offsets[i + 1] = to - text.data;
   }
   return n;
@@ -55,8 +101,10 @@ void number_strings(Span<const Index> offsets, Span<const Byte> text, pybind11::
     pybind11::object keys[kBatch], values[kBatch];
     for (Index i = 0; i < n; ++i) {
       const Index* span = &offsets[begin + i];
-      keys[i] =
-          pybind11::str(reinterpret_cast<const char*>(text.data + span[0]), span[1] - span[0]);
+      const char* bytes = reinterpret_cast<const char*>(text.data + span[0]);
+      keys[i] = pybind11::reinterpret_steal<pybind11::object>(
+          PyUnicode_DecodeUTF8(bytes, span[1] - span[0], "surrogatepass"));
+      if (!keys[i]) throw pybind11::error_already_set();
       values[i] = pybind11::int_(first + begin + i);
       pybind11::hash(keys[i]);
     }

@@ -28,6 +28,7 @@ from .errors import InputError as InputError
 from .findings.summarizing import summarize as summarize
 from .findings.topic_model import Topics as Topics
 from .findings.topic_model import topics as topics
+from .text.hashing import HashingVectorizer as HashingVectorizer
 from .text.vectorizers import CountVectorizer as CountVectorizer
 from .text.vectorizers import TfidfVectorizer as TfidfVectorizer
 from .text.weighting import LogEntropyTransformer as LogEntropyTransformer

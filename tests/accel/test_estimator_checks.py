@@ -13,6 +13,7 @@ PEERS = [
     decomposition.NMF,
     decomposition.TruncatedSVD,
     text.CountVectorizer,
+    text.HashingVectorizer,
     text.TfidfTransformer,
     text.TfidfVectorizer,
 ]

@@ -13,8 +13,8 @@ MODULES = [
 
 # Their corpora are tiny, and would all be handed back to scikit-learn.
 RUNNER = """
-import sys, pytest, emofast.accel, emofast.text.vectorizers
-emofast.text.vectorizers._WORTHWHILE_CHARACTERS = 0
+import sys, pytest, emofast.accel, emofast.text.analysis
+emofast.text.analysis._WORTHWHILE_CHARACTERS = 0
 emofast.accel.patch()
 sys.exit(pytest.main(sys.argv[1:]))
 """

@@ -35,6 +35,24 @@ def test_count_terms(kernels, n_terms):
     assert_array_equal(counts[:stored], np.concatenate([row.counts for row in rows]))
 
 
+@pytest.mark.parametrize("n_columns", [1, 3, 700, 2**20, 2**31 - 2])
+def test_sum_signs(kernels, n_columns):
+    rng = np.random.default_rng(n_columns)
+    ends = np.cumsum([0, 1, 2, 16, 17, 0, 90, 130, 250, 3000, 33, 0])
+    columns = rng.choice(np.append(rng.integers(0, n_columns, 200), [0, n_columns - 1]), ends[-1])
+    signs = rng.choice([1, 1, -1, 0], ends[-1])
+    keys = np.where(signs, 2 * columns + (signs < 0), -1).astype(np.int32)
+    row_ends, found, sums = np.empty_like(ends), np.empty_like(keys), np.empty_like(keys)
+    stored = kernels.sum_signs(keys, ends, n_columns, row_ends, found, sums)
+
+    rows, kept = np.arange(len(ends)).repeat(np.diff(ends, prepend=0)), signs != 0
+    entries = signs[kept], (rows[kept], columns[kept])
+    expected = sparse.csr_array(entries, (len(ends), n_columns))
+    assert_array_equal(row_ends, expected.indptr[1:])
+    assert_array_equal(found[:stored], expected.indices)
+    assert_array_equal(sums[:stored], expected.data)
+
+
 @given(st.lists(st.lists(st.integers(0, 9), max_size=4)), st.sampled_from([0, 0, 0, -1, 1]))
 def test_inspect_rows(kernels, rows, shift):
     indptr = np.cumsum([0, 2, *map(len, rows)])
@@ -65,6 +83,13 @@ def test_sum_entropy(kernels, dtype):
     sums, counts = np.ones((30, 2)), matrix.toarray()[5:].astype(float)
     kernels.sum_entropy(x, sums, 5, 40)
     assert_allclose(sums.T - 1, [counts.sum(0), special.xlogy(counts, counts).sum(0)], 1e-12)
+
+
+def test_weigh_rows_without_weights(kernels):
+    matrix, x = random_counts(np.float64)
+    out = np.empty(matrix.nnz)
+    kernels.weigh_rows(x, 0, np.empty(0), 1, out, 0, 40)
+    assert_allclose(out, x.data / matrix.sum(axis=1).repeat(np.diff(x.indptr)))
 
 
 @pytest.mark.parametrize("norm", [0, 1, 2])

@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from emofast.text.alphabet import informal_writing, paper_letters, word_characters
+from emofast.text.alphabet import folded_bytes, informal_writing, paper_letters, word_characters
+from emofast.text.folding import Folding
 from emofast.text.strings import Packed, pack
 from emofast.text.words import Cue, Vocabulary
 
@@ -18,6 +19,7 @@ ALPHABETS = {
     "paper": paper_letters(),
     "lower": word_characters(True, 2),
     "cased": word_characters(False, 1),
+    "bytes": folded_bytes("o.-", 3),
 }
 HOMOGRAPHS = ["mr", "joy", "b", "hope", "miss", "cried"]
 CUES = {
@@ -187,10 +189,22 @@ def test_the_hash_tables_are_identical(on_both):
 def test_pack_strings(kernels, strings, begin, most, capacity):
     begin = min(begin, len(strings))
     offsets, text = np.full(most + 1, 2, np.int64), np.zeros(capacity, np.uint8)
-    n = kernels.pack_strings(strings, begin, offsets, text)
+    n = kernels.pack_strings(strings, begin, np.empty(0, np.uint8), offsets, text)
 
     block = strings[begin : begin + most]
     encoded = [string.encode(errors="surrogatepass") for string in block[:n]]
     assert [text[a:b].tobytes() for a, b in pairwise(offsets[: n + 1])] == encoded
     assert not text[:2].any()
     assert n == len(block) or block[n] is None or offsets[n] + 4 * len(block[n]) > capacity
+
+
+FOLDING = Folding(lambda c: {"é": "", "ж": "15 bytes: жжx"}.get(c, c.lower()))
+
+
+@given(st.lists(st.text("aZ@[\0") | st.text("aZ", min_size=15) | st.text("aZéÉж漢\ud83d😀")))
+def test_strings_are_folded_as_they_are_packed(kernels, using, strings):
+    with using(kernels):
+        offsets, data, _ = pack(strings, capacity=1, folding=FOLDING)
+    folded = [s.replace("é", "").replace("ж", "15 bytes: жжx").lower() for s in strings]
+    expected = [string.encode(errors="surrogatepass") for string in folded]
+    assert [data[a:b].tobytes() for a, b in pairwise(offsets)] == expected

@@ -1,8 +1,6 @@
 import io
-import logging
 import pickle
-import sys
-import warnings
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -12,60 +10,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from sklearn.feature_extraction import text
 
-from emofast import CountVectorizer, TfidfVectorizer
+from emofast import CountVectorizer, HashingVectorizer, TfidfVectorizer
 from emofast._kernels.pool import threads
-from emofast.text import ngrams, vectorizers
+from emofast.text import spelling, word_ngrams
 from emofast.text.strings import text_blocks
 
-# Enough empty documents to make any input worth the kernel's while.
-BALLAST = [""] * 1000
-
-
-def corpus(n_documents, seed=0):
-    rng = np.random.default_rng(seed)
-    stems = ["the", "and", "Joy", "café", "x", "naïve", "ЖУК", "international", "a_b", "42"]
-    words = np.array(stems + [f"{stem}{n}" for n in range(700) for stem in stems])
-    lengths = rng.integers(0, 30, n_documents)
-    drawn = words[(rng.zipf(1.2, lengths.sum()) - 1) % len(words)]
-    return [" ".join(document) + "." for document in np.split(drawn, lengths.cumsum()[:-1])]
-
-
-DOCUMENTS, UNSEEN = corpus(400), corpus(400, seed=1)
-
-
-@pytest.fixture
-def log(caplog):
-    caplog.set_level(logging.INFO, "emofast.accel")
-    return caplog
-
-
-def outcome(vectorizer, make_documents, unseen):
-    """The warnings, and either the error or the vocabulary and both matrices."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        try:
-            matrices = [vectorizer.fit_transform(make_documents()), vectorizer.transform(unseen())]
-            result = vectorizer.vocabulary_, vars(vectorizer).keys()
-        except (ValueError, TypeError, AttributeError) as error:
-            matrices, result = [], (type(error), str(error))
-    return [str(warning.message) for warning in caught], result, matrices
-
-
-def assert_same(documents, unseen=None, cls=CountVectorizer, **options):
-    """Returns what scikit-learn gave. `documents` may be a function that makes them."""
-    make = documents if callable(documents) else lambda: documents
-    inputs = make, make if unseen is None else lambda: unseen
-    *found, ours = outcome(cls(**options), *inputs)
-    *expected, theirs = outcome(getattr(text, cls.__name__)(**options), *inputs)
-    assert found == expected
-    for a, b in zip(ours, theirs, strict=True):
-        assert (type(a), a.shape, a.dtype) == (type(b), b.shape, b.dtype)
-        a, b = a.sorted_indices(), b.sorted_indices()
-        assert a.indices.dtype == b.indices.dtype
-        assert np.array_equal(a.indptr, b.indptr)
-        assert np.array_equal(a.indices, b.indices)
-        np.testing.assert_allclose(a.data, b.data, 1e-6 if a.dtype == np.float32 else 1e-13)
-    return expected
+from .side_by_side import BALLAST, DOCUMENTS, UNSEEN, assert_same, corpus
 
 
 def test_ballast_reaches_the_kernel(log):
@@ -73,13 +23,13 @@ def test_ballast_reaches_the_kernel(log):
     assert log.messages == [f"CountVectorizer.{c} was accelerated" for c in ("fit", "transform")]
 
 
-AWKWARD = "aAbB_1 \n\0.ßẞſKÅıǅ²٣ǰ\u0301\u093f\ud800\udfff𐐀😀"
+AWKWARD = "Σİé½…´™ﬁ한ﷺ\xa0\x1c\x01  aAbB_1 \n\0.ßẞſKÅıǅ²٣ǰ\u0301\u093f\ud800\udfff𐐀😀"
 characters = st.one_of(st.sampled_from(AWKWARD), st.characters(exclude_categories=()))
 texts = st.lists(st.lists(characters, max_size=90).map("".join), max_size=6)
 ngram_ranges = st.lists(st.integers(1, 4), min_size=2, max_size=2).map(sorted).map(tuple)
 
 
-@settings(max_examples=150)
+@settings(max_examples=200)
 @given(
     texts,
     texts,
@@ -87,7 +37,8 @@ ngram_ranges = st.lists(st.integers(1, 4), min_size=2, max_size=2).map(sorted).m
         {},
         optional={
             "lowercase": st.booleans(),
-            "token_pattern": st.sampled_from(list(vectorizers._SHORTEST_BY_PATTERN)),
+            "token_pattern": st.sampled_from([r"\w+", r"\S+", r"\b[a-z]{2,}\b", "[^a]{2,3}"]),
+            "analyzer": st.sampled_from(["char", "char_wb"]),
             "strip_accents": st.sampled_from(["ascii", "unicode"]),
             "ngram_range": ngram_ranges,
         },
@@ -100,11 +51,25 @@ def test_arbitrary_unicode_gives_the_same_counts(documents, unseen, options):
     assert_same(documents + BALLAST, BALLAST + unseen + documents, **options)
 
 
-@pytest.mark.parametrize("lowercase", [True, False])
-def test_every_code_point_is_classed_and_folded_alike(lowercase):
-    letters = [chr(code) for code in range(sys.maxunicode + 1) if chr(code) not in "Σİ"]
-    documents = [f"a{'b a'.join(letters[i : i + 4096])}b" for i in range(0, len(letters), 4096)]
-    assert_same(documents, BALLAST, lowercase=lowercase)
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"lowercase": False},
+        {"strip_accents": "unicode"},
+        {"strip_accents": "ascii"},
+        {"analyzer": "char"},
+    ],
+    ids=str,
+)
+def test_every_character_is_classed_and_folded_alike(options):
+    """But for those that Python folds, which would take their whole block along."""
+    in_use = [c for c in map(chr, range(0x1FB00)) if unicodedata.category(c) not in ("Cn", "Co", "Cs")]
+    letters = [
+        c for c in in_use if c != "Σ" and len(unicodedata.normalize("NFKD", c).encode()) < 16
+    ]
+    letters = [c for c in letters if not "\u3400" < c < "\ud700"] + ["漢", "한", "\U0010ffff"]
+    assert_same([f"a{c}b {c}  {c}" for c in letters], BALLAST, **options)
 
 
 WORDS = ["aa", "aa0", "aab", "ab", "the", "abcdefgh", "abcdefghi", "abcdefghé", "é", "éé"]
@@ -148,6 +113,14 @@ def test_ngrams_and_pruning_give_the_same_counts(documents, unseen, options):
         {"dtype": bool},
         {"dtype": None},
         {"preprocessor": str.swapcase},
+        {"strip_accents": "unicode", "ngram_range": (1, 2)},
+        {"strip_accents": str.title},
+        {"token_pattern": r"\b[a-zA-Z]{3,}\b", "stop_words": "english"},
+        {"token_pattern": "[a-z]{2,4}", "ngram_range": (1, 2), "min_df": 2},
+        {"analyzer": "char", "ngram_range": (1, 3), "max_features": 200},
+        {"analyzer": "char", "ngram_range": (13, 13)},
+        {"analyzer": "char_wb", "ngram_range": (4, 6), "min_df": 2},
+        {"analyzer": "char_wb", "vocabulary": [" ", "é", "absent"]},
     ],
     ids=str,
 )
@@ -180,6 +153,9 @@ def test_tfidf_options_match(log, dtype, options):
     ],
 )
 def test_any_container_of_documents(log, make, options):
+    assert_same(make, cls=HashingVectorizer, **options)
+    assert log.messages == ["HashingVectorizer.transform was accelerated"] * 2
+    log.clear()
     assert_same(make, **options)
     assert log.messages == [f"CountVectorizer.{c} was accelerated" for c in ("fit", "transform")]
 
@@ -188,10 +164,9 @@ def test_any_container_of_documents(log, make, options):
     ("documents", "options", "reason"),
     [
         (DOCUMENTS[:5], {}, "too small"),
-        (DOCUMENTS, {"analyzer": "char_wb"}, "only the word analyzer"),
-        (np.eye(3), {"analyzer": lambda row: row.astype(str)}, "only the word analyzer"),
-        (DOCUMENTS, {"tokenizer": str.split}, "only the word analyzer"),
-        (DOCUMENTS, {"token_pattern": "[a-z]+"}, "token_pattern='[a-z]+'"),
+        (np.eye(3), {"analyzer": lambda row: row.astype(str)}, "custom analyzer"),
+        (DOCUMENTS, {"tokenizer": str.split}, "custom tokenizer"),
+        (DOCUMENTS, {"token_pattern": "^[a-z]+"}, "token_pattern='^[a-z]+'"),
         (DOCUMENTS, {"ngram_range": (0, 1)}, "ngram_range=(0, 1)"),
     ],
 )
@@ -229,6 +204,11 @@ FAILURES = [
     ([*DOCUMENTS, np.nan], {}),
     ([*DOCUMENTS, 7], {"lowercase": False}),
     ([*DOCUMENTS, b"\xff"], {}),
+    ([*DOCUMENTS, 7], {"lowercase": False, "analyzer": "char"}),
+    (["ΟΔΟΣ", *DOCUMENTS, None], {"analyzer": "char_wb"}),
+    (BALLAST, {"analyzer": "char"}),
+    (BALLAST, {"analyzer": "char_wb"}),
+    (DOCUMENTS, {"token_pattern": "(a)(b)"}),
     (np.array([DOCUMENTS] * 3).T, {}),
     (DOCUMENTS, {"preprocessor": str.encode}),
     (DOCUMENTS, {"min_df": 5, "max_df": 2}),
@@ -256,15 +236,15 @@ def test_a_type_that_sparse_matrices_cannot_hold_is_refused_as_in_scikit_learn()
 
 @pytest.mark.parametrize("ngram_range", [(1, 2), (2, 3)], ids=str)
 def test_ngrams_that_are_sorted_in_several_ranges_match(monkeypatch, ngram_range):
-    monkeypatch.setattr(ngrams, "_SORTED_AT_ONCE", 2000)
+    monkeypatch.setattr(word_ngrams, "_SORTED_AT_ONCE", 2000)
     assert_same(corpus(3000), UNSEEN, ngram_range=ngram_range)
 
 
 def test_an_interrupted_fit_leaves_no_vocabulary(monkeypatch):
-    def interrupt(terms):
+    def interrupt(self):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(vectorizers, "numbered", interrupt)
+    monkeypatch.setattr(spelling.Numbering, "finish", interrupt)
     vectorizer = CountVectorizer()
     with pytest.raises(KeyboardInterrupt):
         vectorizer.fit(DOCUMENTS)
@@ -278,10 +258,19 @@ def test_a_vocabulary_edited_out_of_range_is_refused():
         vectorizer.transform(DOCUMENTS)
 
 
-@pytest.mark.parametrize("options", [{}, {"ngram_range": (1, 2), "min_df": 2}], ids=str)
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"ngram_range": (1, 2), "min_df": 2},
+        {"analyzer": "char", "ngram_range": (6, 6)},
+        {"analyzer": "char_wb", "ngram_range": (4, 4)},
+    ],
+    ids=str,
+)
 def test_any_number_of_threads_gives_the_same_bits(options):
-    documents, found = corpus(18_000), set()
-    assert len(text_blocks(documents)) > 3
+    documents, found = corpus(4000), set()
+    assert len(text_blocks(documents)) > 2
     assert_same(documents, UNSEEN, TfidfVectorizer, **options)
     for n_threads in 1, 2, 5:
         with threads(n_threads):

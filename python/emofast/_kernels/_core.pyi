@@ -7,6 +7,7 @@ from emofast._kernels.arrays import (
     Floats,
     Ids,
     Machine,
+    Ngrams,
     Offsets,
     Phrases,
 )
@@ -25,8 +26,13 @@ class Team:
     def help(self) -> None:
         """Take part in the calls that are given this team, until there are none for a while."""
 
-def pack_strings(strings: list[object], begin: int, offsets: Offsets, text: Bytes) -> int:
-    """Encode strings[begin:] from offsets[0] on. Stop at a non-string or when full; count them."""
+def pack_strings(
+    strings: list[object], begin: int, folds: Bytes, offsets: Offsets, text: Bytes
+) -> int:
+    """Encode strings[begin:] from offsets[0] on, through `folds` unless that is empty; count them.
+
+    Stop at a non-string, at a string with a character that `folds` lacks, or when full.
+    """
 
 def number_strings(offsets: Offsets, text: Bytes, numbers: dict[str, int]) -> None:
     """Add new, distinct strings to a dict, each with the number of those before it."""
@@ -50,10 +56,27 @@ def find_words(
     Returns -1 when done, -2 when the dictionary must grow, or a code point to describe.
     """
 
+def number_ngrams(ngrams: Ngrams, dictionary: Dictionary, ids: Ids, begin: int) -> int:
+    """Write each n-gram's id from text `begin` on, adding new ones to the dictionary.
+
+    Returns the number of texts, or the text to start from when the dictionary has grown.
+    """
+
+def hash_ngrams(ngrams: Ngrams, n_columns: int, alternate: bool, keys: Ids) -> None:
+    """key = 2 (abs(h) mod n_columns) + (alternate and h < 0), for each n-gram's MurmurHash3 h."""
+
 def count_terms(
     ids: Ids, ends: Offsets, term_of: Ids, n_terms: int, row_ends: Offsets, terms: Ids, counts: Ids
 ) -> int:
     """Write each text's sorted terms and their counts, without term -1; return how many."""
+
+def sum_signs(
+    keys: Ids, ends: Offsets, n_columns: int, row_ends: Offsets, columns: Ids, sums: Ids
+) -> int:
+    """Write each text's sorted columns and their sums, without key -1; return how many.
+
+    A key adds 1 to column key // 2 if it is even, and -1 if it is odd. A sum of 0 is kept.
+    """
 
 def find_sentences(
     offsets: Offsets,
@@ -155,7 +178,10 @@ def sum_entropy(x: Csr, sums: Array, begin: int, end: int) -> None:
 def weigh_rows(
     x: Csr, local: int, global_weights: Array, norm: int, out: Array, begin: int, end: int
 ) -> None:
-    """out = local(x) * global_weights, over each row's 1- or 2-norm unless `norm` is 0."""
+    """out = local(x) * global_weights, over each row's 1- or 2-norm unless `norm` is 0.
+
+    Empty `global_weights` stand for ones.
+    """
 
 def update_mu(
     x: Csr, own: Array, other: Array, gram: Array, l1: float, own_gram: Array, begin: int, end: int

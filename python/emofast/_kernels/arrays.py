@@ -1,4 +1,4 @@
-"""The tuples of plain arrays that kernels take; cpp/arrays.hpp has the same five."""
+"""The tuples of plain arrays that kernels take; cpp/arrays.hpp has the same."""
 
 from typing import Any, NamedTuple
 
@@ -33,6 +33,16 @@ class Dictionary(NamedTuple):
     size: Offsets  # one number, which find_words raises
     cues: Bytes
     homographs_end: int
+
+
+class Ngrams(NamedTuple):
+    bytes: Bytes  # with 16 to spare at the end
+    edges: Offsets  # unit u is bytes[edges[u] : edges[u + 1]]
+    unit_offsets: Offsets  # text i has units unit_offsets[i] to unit_offsets[i + 1]
+    offsets: Offsets  # and n-grams offsets[i] to offsets[i + 1]
+    shortest: int
+    longest: int
+    gap: int  # the bytes at the end of a unit that are no part of an n-gram that ends there
 
 
 class Phrases(NamedTuple):

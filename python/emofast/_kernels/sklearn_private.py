@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import sklearn
 from sklearn.decomposition import NMF, LatentDirichletAllocation, TruncatedSVD
-from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer, TfidfTransformer
 
 from emofast._kernels.arrays import Array
 from emofast._kernels.routing import accelerated, logger
@@ -24,7 +24,8 @@ HOOKS: dict[type, tuple[str, ...]] = {
 }
 # Private methods that the kernels pass over, and so must find not overridden.
 NMF_START = ("_check_w_h",)
-NGRAM_ANALYSIS = ("_word_ngrams",)
+NGRAM_ANALYSIS = ("_word_ngrams", "_char_ngrams", "_char_wb_ngrams")
+HASHER = ("_get_hasher",)
 LDA_STEPS = (
     "_approx_bound",
     "_check_non_neg_array",
@@ -42,6 +43,7 @@ INNER_TRANSFORMER = "_tfidf"
 _METHODS_NEEDED: dict[type, tuple[str, ...]] = {
     NMF: (*HOOKS[NMF], *NMF_START, "_check_params", "_compute_regularization"),
     CountVectorizer: (*HOOKS[CountVectorizer], *NGRAM_ANALYSIS),
+    HashingVectorizer: (*HASHER, *NGRAM_ANALYSIS),
     LatentDirichletAllocation: LDA_STEPS,
     TfidfTransformer: (),
     TruncatedSVD: (),
@@ -75,11 +77,12 @@ _align_api = _find("sklearn.feature_extraction.text:_align_api_if_sparse")
 
 def _lacking(cls: type) -> list[str]:
     names = [name for name in _METHODS_NEEDED[cls] if not hasattr(cls, name)]
-    if not _fit_context and cls is not CountVectorizer:
+    if not _fit_context and cls not in (CountVectorizer, HashingVectorizer):
         names.append("_fit_context")
     # Releases without this setting have no need of the function.
     if not _align_api and "sparse_interface" in sklearn.get_config():
-        names += ["_align_api_if_sparse"] if cls in (CountVectorizer, TfidfTransformer) else []
+        returns_sparse = cls in (CountVectorizer, HashingVectorizer, TfidfTransformer)
+        names += ["_align_api_if_sparse"] if returns_sparse else []
     return names
 
 

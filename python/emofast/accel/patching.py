@@ -17,6 +17,7 @@ from emofast.accel.reporting import reporting_methods, text_and_decomposition_es
 from emofast.decomposition.lda import LatentDirichletAllocation
 from emofast.decomposition.nmf import NMF
 from emofast.decomposition.svd import TruncatedSVD
+from emofast.text.hashing import HashingVectorizer
 from emofast.text.vectorizers import CountVectorizer
 from emofast.text.weighting import TfidfTransformer
 
@@ -49,6 +50,7 @@ _ACCELERATED: dict[type, tuple[type, tuple[str, ...]]] = {
     decomposition.TruncatedSVD: (TruncatedSVD, ("fit_transform", "transform")),
     text.TfidfTransformer: (TfidfTransformer, ("fit", "transform")),
     text.CountVectorizer: (CountVectorizer, ("fit_transform",)),
+    text.HashingVectorizer: (HashingVectorizer, ("transform",)),
 }
 _replaced: dict[tuple[type, str], Any] = {}
 _lock = threading.Lock()

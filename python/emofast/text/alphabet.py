@@ -1,4 +1,4 @@
-"""What each character is to a tokeniser: three tables for the one kernel that finds words.
+"""What each character is to a tokeniser: tables for the one kernel that finds words.
 
 A table has an entry per code point: the character's folded UTF-8 in six bytes, their count, and its
 kind. Entries are filled in a page at a time, when a text first needs them.
@@ -13,8 +13,9 @@ import numpy as np
 
 from emofast._kernels import arrays
 
-_PAGE = 128
-_ANY_LENGTH = 1 << 62
+_CODE_POINTS = 0x110000
+_PAGE = 128  # code points that are filled in together, since a script's letters are neighbours
+_ANY_LENGTH = 1 << 62  # longer than any text
 
 
 class Kind(IntEnum):
@@ -30,8 +31,16 @@ class Kind(IntEnum):
 Description = tuple[Kind, str]
 
 
+def _entry(kind: Kind, encoded: bytes) -> int:
+    return int.from_bytes(encoded, "little") | len(encoded) << 48 | kind << 56
+
+
 class Alphabet:
-    """Words are runs of `shortest` to `longest` letters. `informal` turns on the other kinds."""
+    """Words are runs of `shortest` to `longest` letters. `informal` turns on the other kinds.
+
+    A `bytewise` alphabet takes each byte for a character, and those beyond ASCII for letters as
+    they stand. That lets the tokeniser read any script as quickly as ASCII.
+    """
 
     def __init__(
         self,
@@ -39,23 +48,30 @@ class Alphabet:
         shortest: int = 1,
         longest: int = _ANY_LENGTH,
         informal: bool = False,
+        bytewise: bool = False,
     ) -> None:
         self._describe = describe
-        self.arrays = arrays.Alphabet(np.zeros(0x110000, np.uint64), shortest, longest, informal)
+        characters = np.zeros(256 if bytewise else _CODE_POINTS, np.uint64)
+        self.arrays = arrays.Alphabet(characters, shortest, longest, informal)
         self.learn(0)
+        if bytewise:
+            characters[128:] = [_entry(Kind.LETTER, bytes([byte])) for byte in range(128, 256)]
 
     def learn(self, code: int) -> None:
         """Fill in the page of this code point."""
         first = code - code % _PAGE
-        entries = [self._entry(chr(code)) for code in range(first, first + _PAGE)]
+        entries = [self._described(chr(code)) for code in range(first, first + _PAGE)]
         self.arrays.characters[first : first + _PAGE] = entries
 
-    def _entry(self, character: str) -> int:
+    def _described(self, character: str) -> int:
         kind, folded = self._describe(character)
         encoded = b"" if kind == Kind.GAP else folded.encode()
-        if len(encoded) > 6:
-            encoded = character.encode()
-        return int.from_bytes(encoded, "little") | len(encoded) << 48 | kind << 56
+        return _entry(kind, encoded if len(encoded) <= 6 else character.encode())
+
+
+def folded_bytes(gaps: str, shortest: int) -> Alphabet:
+    """Runs of bytes between these ASCII characters, for texts that a `Folding` has prepared."""
+    return Alphabet(lambda c: (Kind.GAP if c in gaps else Kind.LETTER, c), shortest, bytewise=True)
 
 
 @cache

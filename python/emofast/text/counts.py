@@ -16,6 +16,14 @@ def count_terms(words: Words, term_of: Ids, n_terms: int) -> Csr:
     return Csr(indptr, terms[:stored], counts[:stored])
 
 
+def sum_signs(keys: Words, n_columns: int) -> Csr:
+    """A sorted row per text, from the keys of `hash_ngrams`. Key -1 counts nowhere."""
+    indptr = np.zeros(len(keys.ends) + 1, np.int64)
+    columns, sums = np.empty_like(keys.ids), np.empty_like(keys.ids)
+    stored = kernels.sum_signs(keys.ids, keys.ends, n_columns, indptr[1:], columns, sums)
+    return Csr(indptr, columns[:stored], sums[:stored])
+
+
 def stack(blocks: list[Csr], dtype: np.typing.DTypeLike) -> Csr:
     """The blocks' rows, one after another."""
     starts = np.cumsum([0, *(len(block.indices) for block in blocks)])

@@ -1,112 +1,54 @@
-"""Word n-grams, found and sorted as numbers, and spelt out only once each.
-
-A space sorts before any letter, so each n-gram is followed at once by those that extend it.
-"""
-
-from itertools import pairwise
+"""N-grams as runs of bytes, which the kernels number or hash without spelling them out."""
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from emofast._kernels.arrays import Array, Ids
-from emofast._kernels.pool import parallel_map
-from emofast.text.tokens import DROPPED, Tokens
+from emofast._kernels import kernels
+from emofast._kernels.arrays import Bytes, Ngrams, Offsets
+from emofast.text.strings import Packed
 from emofast.text.words import Words
 
-_SPELT_AT_ONCE = 1 << 15
-_FEW, _SORTED_AT_ONCE, _MOST_RANGES = 1 << 14, 1 << 20, 32
+Lengths = tuple[int, int]  # of the shortest n-gram and of the longest
+
+_SPARE_BYTES = np.zeros(16, np.uint8)  # the kernels read a vector at a time
 
 
-def _without_dropped(words: Words, term_of: Ids) -> Words:
-    ids = term_of[words.ids]
-    kept = np.flatnonzero(ids != DROPPED)
-    return Words(ids[kept], kept.searchsorted(words.ends))
+def _padded_bytes(texts: Packed) -> Bytes:
+    return np.concatenate([texts.data[texts.offsets[0] : texts.offsets[-1]], _SPARE_BYTES])
 
 
-def _number_pairs(firsts: Ids, seconds: Ids) -> tuple[Ids, Ids, Ids]:
-    """The number of the pair at each place, and the two halves of the distinct pairs, sorted.
-
-    Each task takes a range of firsts, so their results need no merging.
-    """
-    n_ranges = min(len(firsts) // _SORTED_AT_ONCE + 2, _MOST_RANGES) if len(firsts) > _FEW else 1
-    sample = np.sort(firsts[:: len(firsts) // 4096 + 1])
-    inner = sample[np.arange(1, n_ranges) * len(sample) // n_ranges].clip(0).tolist()
-    numbers = np.full(len(firsts), DROPPED, np.int32)
-
-    def sort_range(edges: tuple[int, int]) -> tuple[Array, Ids, Ids]:
-        places = np.flatnonzero((firsts >= edges[0]) & (firsts < edges[1]))
-        pairs = firsts[places].astype(np.int64) << 32 | seconds[places]
-        distinct, numbers[places] = np.unique(pairs, return_inverse=True)
-        return places, (distinct >> 32).astype(np.int32), distinct.astype(np.int32)
-
-    found = parallel_map(sort_range, list(pairwise([0, *inner, np.iinfo(np.int32).max])))
-    places, distinct_firsts, distinct_seconds = zip(*found, strict=True)
-    starts = np.cumsum([0, *map(len, distinct_firsts)], dtype=np.int32)
-
-    def count_on(i: int) -> None:
-        numbers[places[i]] += starts[i]
-
-    parallel_map(count_on, range(1, len(found)))
-    return numbers, np.concatenate(distinct_firsts), np.concatenate(distinct_seconds)
+def _offsets(unit_offsets: Offsets, lengths: Lengths, fewest: int) -> Offsets:
+    """Where each text's n-grams start. A text of m units has m - n + 1 of each length n <= m."""
+    units, (shortest, longest) = np.diff(unit_offsets), lengths
+    n_lengths = (np.minimum(units, longest) - shortest + 1).clip(0)
+    counts = n_lengths * (units - shortest + 1) - n_lengths * (n_lengths - 1) // 2
+    return np.append(0, counts.clip(fewest).cumsum())
 
 
-def _spell(words: pa.Array, columns: list[Ids]) -> pa.ChunkedArray:
-    """Column i holds each n-gram's word i, or DROPPED past its end."""
-    space = pa.scalar(" ", words.type)
-
-    def spell(at: int) -> pa.Array:
-        runs = (column[at : at + _SPELT_AT_ONCE] for column in columns)
-        parts = (words.take(pa.array(run, mask=run == DROPPED)) for run in runs)
-        return pc.binary_join_element_wise(*parts, space, null_handling="skip")
-
-    chunks = parallel_map(spell, range(0, len(columns[0]), _SPELT_AT_ONCE))
-    return pa.chunked_array(chunks, words.type)
+def whole_strings(strings: Packed) -> Ngrams:
+    """Each string as the one n-gram of a text."""
+    one_each = np.arange(len(strings.offsets))
+    edges = strings.offsets - strings.offsets[0]
+    return Ngrams(_padded_bytes(strings), edges, one_each, one_each, 1, 1, 0)
 
 
-def with_ngrams(tokens: Tokens, shortest: int, longest: int) -> Tokens:
-    """The sorted n-grams of sorted words. Dropped words leave no gap, as in scikit-learn."""
-    pairs = list(zip(tokens.blocks, tokens.term_of, strict=True))
-    blocks = parallel_map(lambda pair: _without_dropped(*pair), pairs)
-    if not blocks:
-        return tokens
-    starts = np.cumsum([0, *(len(block.ids) for block in blocks)])
-    ids = np.concatenate([block.ids for block in blocks])
-    ends = np.concatenate([block.ends + at for block, at in zip(blocks, starts, strict=False)])
+def character_ngrams(texts: Packed, lengths: Lengths, keep_short: bool = False) -> Ngrams:
+    """With `keep_short`, a text that is shorter than the shortest n-gram counts as one."""
+    data, starts = _padded_bytes(texts), texts.offsets - texts.offsets[0]
+    edges = np.flatnonzero(data.view(np.int8) >= -0x40)  # bytes that continue no character
+    unit_offsets = edges.searchsorted(starts)
+    offsets = _offsets(unit_offsets, lengths, int(keep_short))
+    return Ngrams(data, edges, unit_offsets, offsets, *lengths, 0)
 
-    # Per length: the n-gram that starts at each word, and each n-gram's row in `columns`.
-    grams, rows = [ids], [np.arange(len(tokens.terms), dtype=np.int32)]
-    columns = [rows[0]]
-    for n in range(1, longest):
-        prefixes = grams[-1].copy()
-        prefixes[ends[ends >= n] - n] = DROPPED  # its next word is another text's
-        numbers, parents, lasts = _number_pairs(prefixes, ids[n:])
-        parents = rows[-1][parents]
-        sizes = np.bincount(parents, minlength=len(columns[0])) + 1
-        moved = (sizes.cumsum() - sizes).astype(np.int32)
-        grams.append(numbers)
-        rows = [
-            *(moved[old] for old in rows),
-            np.arange(1, len(lasts) + 1, dtype=np.int32) + parents,
-        ]
-        columns = [*(old.repeat(sizes) for old in columns), np.full(sizes.sum(), DROPPED, np.int32)]
-        columns[-1][rows[-1]] = lasts
 
-    grams, rows = grams[shortest - 1 :], rows[shortest - 1 :]
-    if shortest > 1:
-        wanted = columns[shortest - 1] != DROPPED
-        closed_up = wanted.cumsum(dtype=np.int32) - 1
-        rows, columns = [closed_up[old] for old in rows], [old[wanted] for old in columns]
-    # One numbering serves all lengths; before each length stands an id for no n-gram.
-    term_of = np.concatenate([np.insert(each, 0, DROPPED) for each in rows])
-    shifts = np.cumsum([1, *(len(each) + 1 for each in rows[:-1])], dtype=np.int32)
+def spaced_word_ngrams(words: Packed, ends: Offsets, lengths: Lengths) -> Ngrams:
+    """Each word has a space after it. Text i has words ``ends[i - 1]`` to ``ends[i]``."""
+    edges, unit_offsets = words.offsets - words.offsets[0], np.append(0, ends)
+    offsets = _offsets(unit_offsets, lengths, 0)
+    return Ngrams(_padded_bytes(words), edges, unit_offsets, offsets, *lengths, 1)
 
-    def interleave(b: int) -> Words:
-        mixed = np.stack(
-            [each[starts[b] : starts[b + 1]] + by for each, by in zip(grams, shifts, strict=True)],
-            1,
-        )
-        return Words(mixed.ravel(), blocks[b].ends * len(grams))
 
-    interleaved = parallel_map(interleave, range(len(blocks)))
-    return Tokens(interleaved, [term_of] * len(blocks), _spell(tokens.terms, columns))
+def hash_ngrams(ngrams: Ngrams, n_columns: int, alternate_sign: bool) -> Words:
+    """Each n-gram as a key: twice its column, plus 1 if it counts as -1 there."""
+    keys = np.empty(ngrams.offsets[-1], np.int32)
+    kernels.hash_ngrams(ngrams, n_columns, alternate_sign, keys)
+    return Words(keys, ngrams.offsets[1:])

@@ -13,10 +13,13 @@ from numpy.typing import NDArray
 
 from emofast._kernels import kernels
 from emofast._kernels.arrays import Bytes, Offsets
+from emofast.text.folding import Folding
 
-# Enough blocks to keep the threads even, each long beside the cost of a task.
-_BLOCKS, _LEAST_BLOCK_BYTES, _MOST_BLOCK_BYTES = 16, 1 << 17, 1 << 20
-_BYTES_PER_ROW = 16
+_BLOCKS = 16  # enough to keep the threads even
+_LEAST_BLOCK_BYTES = 1 << 17  # long beside the cost of a task
+_MOST_BLOCK_BYTES = 1 << 20  # a block and what is made of it stay in the cache
+_BYTES_PER_ROW = 16  # a text costs as much as these, even if it is empty
+_NO_FOLDS = np.empty(0, np.uint8)
 
 
 class Packed(NamedTuple):
@@ -42,22 +45,34 @@ def _is_missing(value: object, position: int) -> bool:
     raise TypeError(f"Text {position} is {type(value).__name__}; expected str or a missing value.")
 
 
-def pack(texts: list[Any], begin: int = 0, end: int | None = None, capacity: int = 1024) -> Packed:
-    """Encode texts[begin:end]. A lone surrogate becomes three bytes that no alphabet lists."""
+def pack(
+    texts: list[Any],
+    begin: int = 0,
+    end: int | None = None,
+    capacity: int = 1024,
+    folding: Folding | None = None,
+) -> Packed:
+    """Encode texts[begin:end]. A lone surrogate becomes three bytes, as its neighbours do."""
     n = (len(texts) if end is None else end) - begin
     offsets, data, done = np.zeros(n + 1, np.int64), np.empty(capacity, np.uint8), 0
-    while (done := done + kernels.pack_strings(texts, begin + done, offsets[done:], data)) < n:
+    folds = folding.table if folding else _NO_FOLDS
+    while (
+        done := done + kernels.pack_strings(texts, begin + done, folds, offsets[done:], data)
+    ) < n:
         if not isinstance(text := texts[begin + done], str):
             block = texts[begin:end]
             missing = [_is_missing(value, i) for i, value in enumerate(block, begin)]
             strings = ["" if gone else value for value, gone in zip(block, missing, strict=True)]
-            return pack(strings, capacity=len(data))._replace(missing=np.array(missing))
-        used, data = data[: offsets[done]], np.empty(2 * len(data) + 4 * len(text), np.uint8)
+            return pack(strings, 0, n, len(data), folding)._replace(missing=np.array(missing))
+        if folding and folding.learn(text):
+            continue
+        used, data = data[: offsets[done]], np.empty(2 * len(data) + 4 * len(text) + 1, np.uint8)
         data[: len(used)] = used
     return Packed(offsets, data)
 
 
-def _from_arrow(array: pa.Array) -> Packed:
+def from_arrow(array: pa.Array) -> Packed:
+    """The array's own bytes, once its offsets are found to be sound."""
     if array.type not in (pa.string(), pa.large_string()):
         array = array.cast(pa.large_string())
     validity, raw_offsets, raw_data = array.buffers()
@@ -91,11 +106,17 @@ def _edges(n_texts: int, n_bytes: float, fewest: int) -> list[tuple[int, int]]:
     return list(pairwise(n_texts * i // (n_blocks or 1) for i in range(n_blocks + 1)))
 
 
-def _list_blocks(texts: list[Any], fewest: int) -> list[Callable[[], Packed]]:
-    sample = [len(text) for text in texts[:: len(texts) // 128 + 1] if isinstance(text, str)]
+def list_blocks(
+    texts: list[Any],
+    packer: Callable[[list[Any], int, int, int], Packed] = pack,
+    fewest: int = _BLOCKS,
+) -> list[Callable[[], Packed]]:
+    """`text_blocks` of a list, each made by a function with the first four parameters of `pack`."""
+    strings = [text for text in texts[:: len(texts) // 128 + 1] if isinstance(text, str)]
+    sample = [len(text) if text.isascii() else 3 * len(text) // 2 for text in strings]
     mean = sum(sample) / (len(sample) or 1)
     return [
-        partial(pack, texts, begin, end, int(1.5 * mean * (end - begin)) + 256)
+        partial(packer, texts, begin, end, int(1.5 * mean * (end - begin)) + 256)
         for begin, end in _edges(len(texts), mean * len(texts), fewest)
     ]
 
@@ -105,14 +126,14 @@ def _arrow_blocks(column: pa.ChunkedArray, fewest: int) -> list[Callable[[], Pac
     if kind not in (pa.string(), pa.large_string(), pa.string_view()):
         if column.null_count < len(column):
             raise TypeError(f"The texts are of type {column.type}; expected strings.")
-        return _list_blocks([None] * len(column), fewest)
+        return list_blocks([None] * len(column), pack, fewest)
     if pa.types.is_dictionary(column.type) and kind == pa.string_view():  # Arrow cannot decode it
         column = column.cast(pa.dictionary(column.type.index_type, pa.large_string()))
     if column.num_chunks * 256 > len(column) and column.num_chunks > 1:
         column = column.cast(pa.large_string())
         column = pa.chunked_array([column.combine_chunks()])
     return [
-        partial(_from_arrow, chunk.slice(begin, end - begin))
+        partial(from_arrow, chunk.slice(begin, end - begin))
         for chunk in column.chunks
         for begin, end in _edges(len(chunk), chunk.nbytes, fewest)
     ]
@@ -145,15 +166,6 @@ def text_blocks(texts: Iterable[Any], fewest: int = _BLOCKS) -> Sequence[Callabl
     There are `fewest` of them, unless they would be very small or too large for the cache.
     """
     column = as_column(texts)
-    return (_list_blocks if isinstance(column, list) else _arrow_blocks)(column, fewest)
-
-
-def numbered(strings: pa.Array | pa.ChunkedArray) -> dict[str, int]:
-    """Each of these distinct strings' position."""
-    # CPython keeps each key's hash at hand only in a dict that has held something other than a
-    # string. Without it, every collision costs another cache miss.
-    numbers: dict[Any, int] = {None: 0}
-    del numbers[None]
-    for block in text_blocks(strings):
-        kernels.number_strings(*block()[:2], numbers)
-    return numbers
+    if isinstance(column, list):
+        return list_blocks(column, pack, fewest)
+    return _arrow_blocks(column, fewest)

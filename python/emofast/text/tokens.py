@@ -1,22 +1,30 @@
-"""A corpus as word ids, with the sorted terms that they stand for."""
+"""A corpus as word ids, with the terms that they stand for."""
 
 import threading
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import partial
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from emofast._kernels.arrays import Array, Csr, Ids
-from emofast._kernels.pool import parallel_map
+from emofast._kernels.arrays import Array, Csr, Ids, Ngrams
+from emofast._kernels.pool import parallel_map, thread_count
 from emofast.text.alphabet import Alphabet
 from emofast.text.counts import count_terms, stack
-from emofast.text.strings import Packed, pack
-from emofast.text.words import Vocabulary, Words
+from emofast.text.ngrams import whole_strings
+from emofast.text.strings import Packed, from_arrow, pack
+from emofast.text.words import Vocabulary, Words, concatenated
 
-DROPPED = -1
+Block = TypeVar("Block")
+Result = TypeVar("Result")
+
+DROPPED = -1  # the number of a word that stands for no term
+
+_LEAST_SORTED_APART = 1 << 13  # fewer terms are not worth a thread
+_SAMPLE = 1 << 10  # enough terms to cut the alphabet into even ranges
 
 
 @dataclass(frozen=True)
@@ -29,63 +37,129 @@ class Tokens:
 
     def renumbered(self, number_of: Ids, terms: pa.Array) -> "Tokens":
         """With term t as number_of[t] of the new `terms`, or dropped."""
-        number_of = np.append(number_of, DROPPED).astype(np.int32)
-        new = {id(old): number_of[old] for old in {id(old): old for old in self.term_of}.values()}
+        number_of = np.append(number_of, np.int32(DROPPED))
+        shared = {id(old): old for old in self.term_of}
+        new = {key: number_of.take(old) for key, old in shared.items()}
         return Tokens(self.blocks, [new[id(old)] for old in self.term_of], terms)
 
-    def keeping(self, kept: Array) -> "Tokens":
-        """With only these terms, in this order."""
+    def keeping(self, kept: Array, terms: pa.Array | None = None) -> "Tokens":
+        """With only these terms, in this order. `terms` may give them already spelt."""
         number_of = np.full(len(self.terms), DROPPED, np.int32)
-        number_of[kept] = np.arange(len(kept))
-        return self.renumbered(number_of, self.terms.take(kept))
+        number_of[kept] = np.arange(len(kept), dtype=np.int32)
+        return self.renumbered(number_of, self.terms.take(kept) if terms is None else terms)
 
-    def count(self, dtype: np.typing.DTypeLike) -> Csr:
-        """One row per text, with sorted indices."""
-        count_block = partial(count_terms, n_terms=len(self.terms))
-        pairs = list(zip(self.blocks, self.term_of, strict=True))
-        return stack(parallel_map(lambda pair: count_block(*pair), pairs), dtype)
+    def replaced(self, replacements: Words, terms: pa.Array) -> "Tokens":
+        """With term t as text t of `replacements`: any number of the new `terms`."""
+        sizes = np.diff(replacements.ends, prepend=0)
+        if sizes.max(initial=0) <= 1:
+            number_of = np.full(len(sizes), DROPPED, np.int32)
+            number_of[sizes == 1] = replacements.ids
+            return self.renumbered(number_of, terms)
+        blocks = self.map(replacements.gather)
+        return Tokens(blocks, [np.arange(len(terms), dtype=np.int32)] * len(blocks), terms)
+
+    def map(self, function: Callable[[Words], Result]) -> list[Result]:
+        """The function of each block, given as the terms' numbers, without dropped words."""
+
+        def call(b: int) -> Result:
+            ids, ends = self.term_of[b].take(self.blocks[b].ids), self.blocks[b].ends
+            if ids.min(initial=0) == DROPPED:
+                kept = np.flatnonzero(ids != DROPPED)
+                ids, ends = ids.take(kept), kept.searchsorted(ends)
+            return function(Words(ids, ends))
+
+        return parallel_map(call, range(len(self.blocks)))
+
+    def joined(self) -> Words:
+        """All the texts in one block, as the terms' numbers."""
+        return concatenated(self.map(lambda words: words))
+
+    def count(self, dtype: np.typing.DTypeLike, between: Callable[[], object] = tuple) -> Csr:
+        """One row per text, with sorted indices.
+
+        Counting leaves the GIL free, so threads call `between` before each block, for other work.
+        """
+
+        def count_block(b: int) -> Csr:
+            between()
+            return count_terms(self.blocks[b], self.term_of[b], len(self.terms))
+
+        return stack(parallel_map(count_block, range(len(self.blocks))), dtype)
 
 
-def tokenise(blocks: Sequence[Callable[[], Packed]], alphabet: Alphabet) -> Tokens:
-    """Every word of the texts, in no fixed order: each thread numbers the words that it meets."""
+def _number(blocks: Sequence[Block], read: Callable[[Vocabulary, Block], Words]) -> Tokens:
+    """The terms come in no fixed order: each thread numbers those that it meets."""
     vocabularies: dict[int, Vocabulary] = {}
 
-    def read(block: Callable[[], Packed]) -> tuple[Words, int]:
+    def read_in_thread(block: Block) -> tuple[Words, int]:
         if (thread := threading.get_ident()) not in vocabularies:
             vocabularies[thread] = Vocabulary(grow=True)
-        words = vocabularies[thread].find(block(), alphabet)
-        return words._replace(ids=words.ids.copy()), thread
+        return read(vocabularies[thread], block), thread
 
-    found = parallel_map(read, blocks)
+    found = parallel_map(read_in_thread, blocks)
     merged = max(vocabularies.values(), key=len, default=Vocabulary())
     term_of = {
         thread: np.arange(len(own), dtype=np.int32)
         if own is merged
-        else merged.find(own.packed, alphabet).ids
+        else merged.number(whole_strings(own.packed)).ids
         for thread, own in vocabularies.items()
     }
     return Tokens([words for words, _ in found], [term_of[t] for _, t in found], merged.to_arrow())
 
 
-def sort_terms(tokens: Tokens, without: Collection[str] = ()) -> Tokens:
-    """With the terms in code point order."""
-    order = _sorted_order(tokens.terms)
-    if without:
-        unwanted = pc.is_in(tokens.terms, pack(list(without)).to_arrow())
-        order = order[~unwanted.to_numpy(zero_copy_only=False)[order]]
-    return tokens.keeping(order)
+def tokenise(blocks: Sequence[Callable[[], Packed]], alphabet: Alphabet) -> Tokens:
+    """Every word of the texts."""
+
+    def read(vocabulary: Vocabulary, block: Callable[[], Packed]) -> Words:
+        words = vocabulary.find(block(), alphabet)
+        return words._replace(ids=words.ids.copy())  # which frees the room for an id per byte
+
+    return _number(blocks, read)
 
 
-def _sorted_order(terms: pa.Array) -> Array:
-    """Sorting the first eight bytes as a number settles most words, and is many times quicker."""
-    _, raw_offsets, raw_data = terms.buffers()
-    offsets = np.frombuffer(raw_offsets, np.int64, len(terms) + 1)
-    data = np.append(np.frombuffer(raw_data, np.uint8, offsets[-1]), np.zeros(8, np.uint8))
+def number_ngrams(blocks: Sequence[Callable[[], Ngrams]]) -> Tokens:
+    """Every n-gram of the texts."""
+    return _number(blocks, lambda vocabulary, block: vocabulary.number(block()))
+
+
+def is_among(terms: pa.Array, words: Collection[str]) -> Array:
+    found: Array = pc.is_in(terms, pack(list(words)).to_arrow()).to_numpy(zero_copy_only=False)
+    return found
+
+
+def _prefixes(terms: pa.Array) -> Array:
+    """Each term's first eight bytes, as a number that sorts as they do."""
+    data, offsets, *_ = whole_strings(from_arrow(terms))
     windows = np.ndarray(len(data) - 7, ">u8", data, strides=1)
-    surplus = 8 * np.maximum(8 - np.diff(offsets), 0).astype(np.uint64)
-    prefixes = windows[offsets[:-1]] >> surplus << surplus
-    order: Array = prefixes.argsort()
-    same = prefixes[order[1:]] == prefixes[order[:-1]]
-    tied = np.flatnonzero(np.append(same, False) | np.append(False, same))[: len(order)]
-    order[tied] = order[tied][pc.sort_indices(terms.take(order[tied])).to_numpy()]
-    return order
+    masks = ~(~np.uint64(0) >> np.arange(0, 65, 8, np.uint64))
+    prefixes: Array = windows[offsets[:-1]] & masks.take(np.diff(offsets), mode="clip")
+    return prefixes
+
+
+def sort_terms(tokens: Tokens, without: Collection[str] = ()) -> Tokens:
+    """With the terms in code point order.
+
+    Sorting their first bytes as numbers settles most, and is many times quicker than sorting
+    strings. Each thread takes a range of those numbers.
+    """
+    terms = tokens.terms
+    prefixes = _prefixes(terms)
+    n_ranges = min(thread_count(), len(terms) // _LEAST_SORTED_APART) or 1
+    sample = np.sort(prefixes[:: len(terms) // _SAMPLE + 1])
+    inner = sample[np.arange(1, n_ranges) * len(sample) // n_ranges]
+
+    def sort_range(edges: tuple[int, int]) -> tuple[Array, pa.Array]:
+        order = np.flatnonzero((prefixes >= edges[0]) & (prefixes < edges[1]))
+        order = order.take(prefixes.take(order).argsort())
+        same = np.diff(prefixes.take(order)) == 0
+        tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
+        order[tied] = order[tied][pc.sort_indices(terms.take(order[tied])).to_numpy()]
+        spelt = terms.take(order)
+        if not without:
+            return order, spelt
+        wanted = ~is_among(spelt, without)
+        return order[wanted], spelt.filter(wanted)
+
+    ranges = list(pairwise([0, *inner.tolist(), np.iinfo(np.uint64).max]))
+    orders, spelt = zip(*parallel_map(sort_range, ranges), strict=True)
+    return tokens.keeping(np.concatenate(orders), pa.concat_arrays(spelt))

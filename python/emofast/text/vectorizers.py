@@ -6,12 +6,11 @@ scikit-learn's own `fit_transform` and `transform` still run, with all their che
 from collections import UserDict
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from scipy import sparse
 from sklearn.feature_extraction import text
 
 from emofast._kernels.arrays import Array
@@ -19,33 +18,21 @@ from emofast._kernels.routing import accelerated, overridden
 from emofast._kernels.sklearn_private import (
     HOOKS,
     INNER_TRANSFORMER,
-    NGRAM_ANALYSIS,
     STOCK,
     hooking,
-    in_sklearn_flavour,
     left_to_scikit_learn,
 )
 from emofast._kernels.validation import rows_of
-from emofast.text.alphabet import word_characters
-from emofast.text.ngrams import with_ngrams
+from emofast.text.analysis import analysis_obstacle, find_terms, size_obstacle
+from emofast.text.matrices import as_sklearn_matrix
+from emofast.text.parameters import describing_parameters
+from emofast.text.preprocessing import as_list, read_files
 from emofast.text.set_output import FrameOutput, framed
-from emofast.text.strings import Packed, numbered, text_blocks
-from emofast.text.tokens import DROPPED, Tokens, sort_terms, tokenise
+from emofast.text.spelling import Numbering, unpack
+from emofast.text.tokens import DROPPED, Tokens
 from emofast.text.weighting import TfidfTransformer
 
 _stock = STOCK[text.CountVectorizer]
-
-_SHORTEST_BY_PATTERN = {
-    r"(?u)\b\w\w+\b": 2,
-    r"\b\w\w+\b": 2,
-    r"(?u)\b\w+\b": 1,
-    r"\b\w+\b": 1,
-    r"\w+": 1,
-}
-_ANALYSIS = ("build_analyzer", "build_tokenizer", "build_preprocessor", "decode", *NGRAM_ANALYSIS)
-_WORTHWHILE_CHARACTERS = 20_000
-_CHARACTERS_PER_DOCUMENT = 20
-_LONGEST_NGRAM = 8
 
 # The vectoriser whose `fit_transform` is running, and will turn its pending vocabulary into a dict.
 _fitting: ContextVar[object] = ContextVar("fitting", default=None)
@@ -58,11 +45,14 @@ class _PendingVocabulary(UserDict[str, int]):
     """
 
     def __init__(self, tokens: Tokens) -> None:
-        self.tokens = tokens
+        self.stand_for(tokens)
+
+    def stand_for(self, tokens: Tokens) -> None:
+        self.tokens, self.numbering = tokens, Numbering(tokens.terms)
 
     @cached_property
     def data(self) -> dict[str, int]:  # type: ignore[override]
-        return numbered(self.tokens.terms)
+        return self.numbering.finish()
 
 
 def _is_pending(vocabulary: object) -> bool:
@@ -70,85 +60,27 @@ def _is_pending(vocabulary: object) -> bool:
 
 
 def _obstacle(vectorizer: Any, fixed_vocab: bool) -> str | None:
-    if vectorizer.analyzer != "word" or vectorizer.tokenizer is not None:
-        return "only the word analyzer with its own tokenizer has a kernel"
-    if vectorizer.token_pattern not in _SHORTEST_BY_PATTERN:
-        return f"there is no kernel for token_pattern={vectorizer.token_pattern!r}"
-    if not 1 <= vectorizer.ngram_range[0] <= vectorizer.ngram_range[1] <= _LONGEST_NGRAM:
-        return f"there is no kernel for ngram_range={vectorizer.ngram_range}"
-    if not fixed_vocab and _fitting.get() is not vectorizer:
+    if obstacle := analysis_obstacle(vectorizer, text.CountVectorizer):
+        return obstacle
+    if fixed_vocab:
+        return None
+    if _fitting.get() is not vectorizer:
         return "fit_transform is overridden"
-    steps = () if fixed_vocab else HOOKS[text.CountVectorizer]
-    return overridden(vectorizer, _ANALYSIS, text.CountVectorizer) or overridden(
-        vectorizer, steps, CountVectorizer
-    )
+    return overridden(vectorizer, HOOKS[text.CountVectorizer], CountVectorizer)
 
 
-def _as_list(documents: Any) -> Any:
-    if isinstance(documents, list):
-        return documents
-    is_column = getattr(documents, "ndim", 0) == 1
-    return documents.tolist() if hasattr(documents, "tolist") and is_column else list(documents)
+def _matrix(tokens: Tokens, dtype: Any, between: Callable[[], object] = tuple) -> Any:
+    counts = tokens.count(np.intc if dtype is None else dtype, between)
+    return as_sklearn_matrix(counts, len(tokens.terms), dtype)
 
 
-def _is_small(documents: list[Any]) -> bool:
-    size = _CHARACTERS_PER_DOCUMENT * len(documents)
-    if size < _WORTHWHILE_CHARACTERS:
-        size += sum(len(document) for document in documents if isinstance(document, str | bytes))
-    return size < _WORTHWHILE_CHARACTERS
-
-
-class _NeedsPython(Exception):
-    """A block holds something other than strings, or a letter whose lower case depends on more."""
-
-
-def _checked(block: Callable[[], Packed], lowercase: bool) -> Packed:
-    try:
-        packed = block()
-    except TypeError as error:
-        raise _NeedsPython from error
-    data = packed.data[packed.offsets[0] : packed.offsets[-1]]
-    if packed.missing is not None:
-        raise _NeedsPython
-    if lowercase and data.max(initial=0) > 127:
-        for first, second in map(str.encode, "Σİ"):
-            if ((data[:-1] == first) & (data[1:] == second)).any():
-                raise _NeedsPython
-    return packed
-
-
-def _words(vectorizer: Any, documents: list[Any]) -> Tokens:
-    shortest, lowercase = _SHORTEST_BY_PATTERN[vectorizer.token_pattern], bool(vectorizer.lowercase)
-    if vectorizer.input == "content" and not (vectorizer.preprocessor or vectorizer.strip_accents):
-        try:
-            blocks = [partial(_checked, block, lowercase) for block in text_blocks(documents)]
-            return tokenise(blocks, word_characters(lowercase, shortest))
-        except _NeedsPython:
-            pass
-    preprocess = vectorizer.build_preprocessor()
-    documents = [preprocess(vectorizer.decode(document)) for document in documents]
-    for document in documents:
-        if not isinstance(document, str):
-            vectorizer.build_tokenizer()(document)  # for its error
-    return tokenise(text_blocks(documents), word_characters(False, shortest))
-
-
-def _spelt(terms: pa.Array) -> list[str]:
-    spelt: list[str] = terms.to_numpy(zero_copy_only=False).tolist()
-    return spelt
-
-
-def _matrix(tokens: Tokens, dtype: Any) -> Any:
-    indptr, indices, data = tokens.count(np.intc if dtype is None else dtype)
-    indptr = indptr.astype(np.int32) if indptr[-1] <= np.iinfo(np.int32).max else indptr
-    shape = len(indptr) - 1, len(tokens.terms)
-    matrix = sparse.csr_matrix((data, indices, indptr), shape, dtype)  # which refuses float16
-    matrix.has_canonical_format = True
-    return in_sklearn_flavour(matrix)
+def _keeps_every_term(vectorizer: Any) -> bool:
+    limits = vectorizer.min_df, vectorizer.max_df, vectorizer.max_features
+    return limits == (1, 1, None) and isinstance(vectorizer.max_df, float)
 
 
 def _in_columns(tokens: Tokens, vocabulary: dict[str, int]) -> Tokens:
-    columns = np.array([vocabulary.get(term, DROPPED) for term in _spelt(tokens.terms)], np.int64)
+    columns = np.array([vocabulary.get(term, DROPPED) for term in unpack(tokens.terms)], np.int64)
     if ((columns < DROPPED) | (columns >= len(vocabulary))).any():
         raise ValueError(f"vocabulary_ has an index out of range [0, {len(vocabulary)}).")
     return tokens.renumbered(columns.astype(np.int32), pa.nulls(len(vocabulary)))
@@ -172,13 +104,24 @@ def _framed_counts(vectorizer: Any, X: Any, documents: Any) -> Any:
     return X if is_yet_to_be_weighed else framed(vectorizer, X, documents)
 
 
+@describing_parameters
 @hooking(text.CountVectorizer)
 class CountVectorizer(FrameOutput, text.CountVectorizer):
-    """`sklearn.feature_extraction.text.CountVectorizer`, on emofast's kernels.
+    """Count how often each term occurs in each document.
 
-    It takes the same parameters and gives the same vocabulary and counts, and adds `set_output`.
-    Character n-grams, a callable analyzer or tokenizer, and most other token patterns run in
-    scikit-learn.
+    This is `sklearn.feature_extraction.text.CountVectorizer` on emofast's kernels. It gives the
+    same vocabulary and counts, and adds `set_output`. Very small inputs run in scikit-learn.
+
+    Parameters
+    ----------
+    {analysis}
+    {vocabulary}
+    dtype : type, default=numpy.int64
+        The type of the counts.
+
+    Attributes
+    ----------
+    {learnt_vocabulary}
 
     Examples
     --------
@@ -193,20 +136,19 @@ class CountVectorizer(FrameOutput, text.CountVectorizer):
     def _count_vocab(self, raw_documents: Any, fixed_vocab: bool) -> Any:
         obstacle = _obstacle(self, fixed_vocab)
         if not obstacle and self.input == "content":
-            raw_documents = _as_list(raw_documents)
-            obstacle = "the input is too small to gain" if _is_small(raw_documents) else None
+            raw_documents = as_list(raw_documents)
+            obstacle = size_obstacle(self, raw_documents)
         if not accelerated(self, "transform" if fixed_vocab else "fit", obstacle):
             return _stock["_count_vocab"](self, raw_documents, fixed_vocab)
         self.build_analyzer()  # for its checks and warnings
-        stop_words = [word for word in self.get_stop_words() or () if isinstance(word, str)]
-        tokens = sort_terms(_words(self, raw_documents), without=stop_words)
-        if self.ngram_range[1] > 1:
-            tokens = with_ngrams(tokens, *self.ngram_range)
+        tokens = find_terms(self, as_list(read_files(self, raw_documents)))
         if fixed_vocab:
             return self.vocabulary_, _matrix(_in_columns(tokens, self.vocabulary_), self.dtype)
         if not len(tokens.terms):
             raise ValueError("empty vocabulary; perhaps the documents only contain stop words")
-        return _PendingVocabulary(tokens), _matrix(tokens, self.dtype)
+        vocabulary = _PendingVocabulary(tokens)
+        between = vocabulary.numbering.step if _keeps_every_term(self) else tuple
+        return vocabulary, _matrix(tokens, self.dtype, between)
 
     def _sort_features(self, X: Any, vocabulary: Any) -> Any:
         return X if _is_pending(vocabulary) else _stock["_sort_features"](self, X, vocabulary)
@@ -222,14 +164,27 @@ class CountVectorizer(FrameOutput, text.CountVectorizer):
                 "After pruning, no terms remain. Try a lower min_df or a higher max_df."
             )
         if len(kept) < X.shape[1]:
-            vocabulary.tokens = vocabulary.tokens.keeping(kept)
-            X = _matrix(vocabulary.tokens, self.dtype)
+            vocabulary.stand_for(vocabulary.tokens.keeping(kept))
+            X = _matrix(vocabulary.tokens, self.dtype, vocabulary.numbering.step)
             if self.binary:
                 X.data.fill(1)
         return X
 
     def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Any:
-        """Learn the vocabulary, and return the documents' counts."""
+        """Learn the vocabulary, and count the documents' terms.
+
+        Parameters
+        ----------
+        raw_documents : iterable of documents
+            Strings, bytes, files or paths, as `input` says.
+        y : None
+            Ignored; it is there for pipelines.
+
+        Returns
+        -------
+        sparse matrix of shape (n_documents, n_features)
+            Or the data frame that `set_output` asks for.
+        """
         left_to_scikit_learn(self, "fit", text.CountVectorizer)
         token = _fitting.set(self)
         try:
@@ -242,23 +197,85 @@ class CountVectorizer(FrameOutput, text.CountVectorizer):
         return _framed_counts(self, X, raw_documents)
 
     def transform(self, raw_documents: Iterable[Any]) -> Any:
-        """The documents' counts."""
+        """Count the documents' terms, ignoring those outside the vocabulary.
+
+        Parameters
+        ----------
+        raw_documents : iterable of documents
+            Strings, bytes, files or paths, as `input` says.
+
+        Returns
+        -------
+        sparse matrix of shape (n_documents, n_features)
+            Or the data frame that `set_output` asks for.
+        """
         left_to_scikit_learn(self, "transform", text.CountVectorizer)
         return _framed_counts(self, super().transform(raw_documents), raw_documents)
 
 
+@describing_parameters
 class TfidfVectorizer(text.TfidfVectorizer, CountVectorizer):
-    """`sklearn.feature_extraction.text.TfidfVectorizer`, on emofast's kernels.
+    """Count each document's terms, and weigh them by how few documents have them.
 
-    It takes the same parameters and has the same attributes; see `CountVectorizer`.
+    This is `sklearn.feature_extraction.text.TfidfVectorizer` on emofast's kernels: a
+    `CountVectorizer` and then a `TfidfTransformer`. It gives the same vocabulary and weights, and
+    adds `set_output`.
+
+    Parameters
+    ----------
+    {analysis}
+    {vocabulary}
+    dtype : {numpy.float64, numpy.float32}, default=numpy.float64
+        The type of the weights.
+    {norm}
+    {tfidf}
+
+    Attributes
+    ----------
+    {learnt_vocabulary}
+    {learnt_idf}
+
+    Examples
+    --------
+    >>> from emofast import TfidfVectorizer
+    >>> vectorizer = TfidfVectorizer()
+    >>> vectorizer.fit_transform(["so so glad", "so sad"]).toarray().round(2)
+    array([[0.57, 0.  , 0.82],
+           [0.  , 0.81, 0.58]])
+    >>> vectorizer.get_feature_names_out().tolist()
+    ['glad', 'sad', 'so']
     """
 
     def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Any:
-        """Learn the vocabulary and its weights, and return the documents' tf-idf."""
+        """Learn the vocabulary and its weights, and weigh the documents' terms.
+
+        Parameters
+        ----------
+        raw_documents : iterable of documents
+            Strings, bytes, files or paths, as `input` says.
+        y : None
+            Ignored; it is there for pipelines.
+
+        Returns
+        -------
+        sparse matrix of shape (n_documents, n_features)
+            Or the data frame that `set_output` asks for.
+        """
         return framed(self, super().fit_transform(raw_documents, y), raw_documents)
 
     def transform(self, raw_documents: Iterable[Any]) -> Any:
-        """The documents' tf-idf."""
+        """Weigh the documents' terms, ignoring those outside the vocabulary.
+
+        Parameters
+        ----------
+        raw_documents : iterable of documents
+            Strings, bytes, files or paths, as `input` says.
+
+        Returns
+        -------
+        sparse matrix of shape (n_documents, n_features)
+            Or the data frame that `set_output` asks for.
+        """
         return framed(self, super().transform(raw_documents), raw_documents)
 
     def __setattr__(self, name: str, value: Any) -> None:

@@ -38,12 +38,16 @@ def entropy_weights(sums: Array, n_documents: int) -> Array:
 
 
 def weigh(
-    counts: SparseRows, local: Local, weights: Array, norm: str | None, out: Array | None = None
+    counts: SparseRows,
+    local: Local,
+    weights: Array | None,
+    norm: str | None,
+    out: Array | None = None,
 ) -> SparseRows:
     """The weighted matrix: float32 for float32 counts, and otherwise float64."""
     dtype = np.float32 if counts.dtype == np.float32 else np.float64
     data = np.empty(len(counts.csr.data), dtype) if out is None else out
-    per_term = np.ascontiguousarray(weights, dtype)
+    per_term = np.ascontiguousarray(() if weights is None else weights, dtype)
     counts.map(
         lambda *rows: kernels.weigh_rows(
             counts.csr, int(local), per_term, _NORMS[norm], data, *rows

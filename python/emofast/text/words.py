@@ -7,12 +7,17 @@ import numpy as np
 import pyarrow as pa
 
 from emofast._kernels import kernels
-from emofast._kernels.arrays import Bytes, Dictionary, Ids, Offsets
+from emofast._kernels.arrays import Bytes, Dictionary, Ids, Ngrams, Offsets
 from emofast._kernels.layout import aligned_zeros
 from emofast.text.alphabet import Alphabet
 from emofast.text.strings import Packed, pack
 
-_DONE, _DICTIONARY_FULL = -1, -2
+# What `kernels.find_words` returns, unless it is a code point for the alphabet to learn.
+_DONE = -1
+_DICTIONARY_FULL = -2
+
+_SPARE_WORDS = 1 << 12  # the least room that a growing vocabulary gets
+_BYTES_PER_WORD = 16  # more than words have on average, in any script
 _NO_SPANS = np.empty((0, 2), np.int64)
 _NO_CUES = np.empty(0, np.uint8)
 
@@ -37,6 +42,19 @@ class Words(NamedTuple):
     ends: Offsets
     spans: Offsets = _NO_SPANS
 
+    def gather(self, choices: "Words") -> "Words":
+        """The texts of `choices`, with each id i in them replaced by the ids of text i here."""
+        lists = pa.LargeListArray.from_arrays(np.append(0, self.ends), self.ids).take(choices.ids)
+        return Words(lists.values.to_numpy(), lists.offsets.to_numpy()[choices.ends])
+
+
+def concatenated(blocks: list[Words]) -> Words:
+    """The blocks' texts, one after another."""
+    starts = np.cumsum([0, *(len(block.ids) for block in blocks)])
+    ends = [block.ends + start for block, start in zip(blocks, starts, strict=False)]
+    ids = np.concatenate([np.empty(0, np.int32), *(block.ids for block in blocks)])
+    return Words(ids, np.concatenate([np.empty(0, np.int64), *ends]))
+
 
 class Vocabulary:
     """Distinct words, numbered in order.
@@ -55,8 +73,8 @@ class Vocabulary:
         homographs_end: int = 0,
     ) -> None:
         self.grow = grow
-        spare = 1 << 12 if grow else 0
-        self._index(words or pack([]), spare, 16 * spare, (cues, homographs_end))
+        spare = _SPARE_WORDS if grow else 0
+        self._index(words or pack([]), spare, _BYTES_PER_WORD * spare, (cues, homographs_end))
 
     def _index(
         self, words: Packed, spare_words: int, spare_bytes: int, context: tuple[Bytes, int]
@@ -94,8 +112,20 @@ class Vocabulary:
             if status == _DONE:
                 return Words(ids[: cursor[2]], ends, places[: cursor[2]])
             if status == _DICTIONARY_FULL:
-                old, spare_words = self.arrays, 3 * len(self) + (1 << 12)
-                spare_bytes = 16 * spare_words + len(old.bytes)
-                self._index(self.packed, spare_words, spare_bytes, (old.cues, old.homographs_end))
+                self._make_room()
             else:
                 alphabet.learn(status)
+
+    def number(self, ngrams: Ngrams) -> Words:
+        """The n-grams of each text, in a vocabulary that may grow."""
+        ids, done = np.empty(ngrams.offsets[-1], np.int32), 0
+        while (done := kernels.number_ngrams(ngrams, self.arrays, ids, done)) < len(
+            ngrams.offsets
+        ) - 1:
+            self._make_room()
+        return Words(ids, ngrams.offsets[1:])
+
+    def _make_room(self) -> None:
+        old, spare_words = self.arrays, 3 * len(self) + _SPARE_WORDS
+        spare_bytes = _BYTES_PER_WORD * spare_words + len(old.bytes)
+        self._index(self.packed, spare_words, spare_bytes, (old.cues, old.homographs_end))

@@ -7,13 +7,17 @@ from emofast._kernels.jit.compiling import inner, kernel
 from emofast._kernels.jit.memory import CACHE_LINE, Pointer, pointer, prefetch, release
 from emofast._kernels.jit.simd import lanes, load, store, where, zeros
 
-_SHORT_ROW = 128
-_DIGITS = 256
+_SHORT_ROW = 128  # beyond it, the radix sort is quicker
+_DIGITS = 256  # that sorts a byte at a time
+_MOST_SIGNED_COLUMNS = 1 << 30  # with more, a key may reach the sign bit of an int32
 
 
 @inner
 def _sort_short(values: Pointer, n: int, ranks: Pointer, ordered: Pointer) -> None:
-    """Sort distinct values by counting the smaller ones, which takes no branch on the data."""
+    """Sort values by counting the smaller ones, which takes no branch on the data.
+
+    Of equal values, only the first place is written.
+    """
     zero = zeros(values, CACHE_LINE)
     for first in range(0, n, lanes(zero)):
         some, rank = load(values + first, zero), zero
@@ -71,5 +75,36 @@ def count_terms(
             counts[stored + i], tally[row[i]] = tally[row[i]], 0
         begin, stored = end, stored + n
         row_ends[text] = stored
+    release(memory)
+    return stored
+
+
+@kernel
+def sum_signs(
+    keys: Ids, ends: Offsets, n_columns: int, row_ends: Offsets, columns: Ids, sums: Ids
+) -> int:
+    """There may be two billion columns, which is too many for a tally. So whole rows are sorted."""
+    memory = np.zeros(_DIGITS + 1 + 2 * (len(keys) + CACHE_LINE), np.int32)
+    spare = pointer(memory)
+    kept = spare + (_DIGITS + 1)
+    ordered = kept + (len(keys) + CACHE_LINE)
+    begin = stored = 0
+    for text, end in enumerate(ends):
+        n = 0
+        for at in range(begin, end):
+            kept[n], ordered[n] = keys[at], 0
+            n += keys[at] != -1
+        if n <= _SHORT_ROW and n_columns <= _MOST_SIGNED_COLUMNS:
+            _sort_short(kept, n, spare, ordered)
+        else:
+            _sort_long(kept, n, 2 * n_columns, spare, ordered)
+        key, column, total = 0, -1, 0
+        for i in range(n):
+            key = max(key, ordered[i] & 0xFFFFFFFF)  # fills the places that _sort_short left out
+            is_new = key >> 1 != column
+            column, total = key >> 1, (0 if is_new else total) + 1 - 2 * (key & 1)
+            stored += is_new
+            columns[stored - 1], sums[stored - 1] = column, total
+        begin, row_ends[text] = end, stored
     release(memory)
     return stored

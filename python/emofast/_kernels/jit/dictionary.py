@@ -10,14 +10,17 @@ from emofast._kernels.jit.compiling import inline, inner
 from emofast._kernels.jit.memory import Pointer, eight_bytes, frozen, pointer
 
 # Beside ABSENT, the first ids of a model's dictionary; see emofast/emotion/reading/reader.py.
-ABSENT, UNKNOWN_WORD, NO_WORD = -1, 0, 1
+ABSENT = -1
+UNKNOWN_WORD = 0
+NO_WORD = 1
 
 # A slot is four 32-bit numbers: three of the key, and the id plus one.
 _HIGH, _ID, _SLOT = 2, 3, 4
-INLINE_BYTES = 12
+INLINE_BYTES = 12  # what a 16-byte slot has left beside the id
 COMMON_WORDS = 1 << 15  # a hashtag is cut into these alone
-_LONG_WORD = np.uint64(0xFFFFFFFF)
-_GOLDEN, _MIXER = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
+_LONG_WORD = np.uint64(0xFFFFFFFF)  # bytes that UTF-8 never has
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, which spreads keys evenly
+_MIXER = np.uint64(0xD6E8FEB86659FD93)  # a second odd multiplier, for a key's high bytes
 
 Key = tuple[np.uint64, np.uint64]
 
@@ -67,7 +70,8 @@ def key_of(word: Pointer, size: int) -> Key:
     low = high = np.uint64(0)
     for at in range(size - 1, -1, -1):
         low, high = low << 8 | word[at], high << 8 | low >> 56
-    return low, high
+    ends_like_padding = size > 0 and word[size - 1] == 0
+    return low, _LONG_WORD if ends_like_padding else high
 
 
 @inline

@@ -57,7 +57,9 @@ def weigh_rows(
         for at in range(first, stop):
             count = rows.data[at]
             weight = count if local == _COUNT else _apply(local, pointer(table), count)
-            weights[at] = out.dtype.type(weight) * per_term[rows.indices[at]]
+            weights[at] = weight
+            if len(global_weights):
+                weights[at] *= per_term[rows.indices[at]]
             weight = np.float64(weights[at])
             size += abs(weight) if norm == 1 else weight * weight
         if norm and size:

@@ -64,10 +64,13 @@ from emofast._kernels.jit.markup import LESS_THAN, read_tag
 from emofast._kernels.jit.memory import Pointer, frozen, pointer
 
 # Otherwise, find_words returns a code point that the alphabet has yet to describe.
-_DONE, _DICTIONARY_FULL = -1, -2
-_LONGEST_FACE = 5
-_LONGEST_DAMAGE = 24
-_DAMAGE, _LINE_BREAKS = spelt("?;"), spelt("\r\n")
+_DONE = -1
+_DICTIONARY_FULL = -2
+
+_LONGEST_FACE = 5  # characters, as in ">:-))"
+_LONGEST_DAMAGE = 24  # bytes of an apostrophe that was decoded wrongly more than once
+_DAMAGE = spelt("?;")  # what else is found in place of an apostrophe
+_LINE_BREAKS = spelt("\r\n")
 _RUN_TOGETHER = -2  # in place of an id: the words of a hashtag, which are in `Reader.cuts`
 _RESPELT_BYTES = LONGEST_RESPELT + 1
 _MOST_GROWTH = 3  # folding makes at most six bytes of two
@@ -86,6 +89,7 @@ class Reader(NamedTuple):
     shortest: int
     longest: int
     informal: bool
+    bytewise: bool  # whether each byte is a character
     table: WordTable
     homographs_end: int
     grow: bool
@@ -108,7 +112,7 @@ def _character(reader: Reader, text: Text, at: int) -> Character:
     if at >= text.end:
         return Character(GAP, 0, at)
     code, end = text.bytes[at], at + 1
-    if code >= 0x80 or (code == AMPERSAND and reader.informal):
+    if (code >= 0x80 and not reader.bytewise) or (code == AMPERSAND and reader.informal):
         code, end = _beyond_ascii(reader, text, at)
     entry = int(np.int64(reader.characters[code]))
     return Character(entry >> 56, entry, end)
@@ -275,6 +279,7 @@ def _find_words(
         shortest,
         longest,
         informal,
+        len(characters) == 256,
         word_table(dictionary),
         dictionary.homographs_end,
         grow,
