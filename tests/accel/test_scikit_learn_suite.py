@@ -29,3 +29,4 @@ def test_scikit_learns_tests_pass_on_the_kernels(tmp_path):
     calls = (tmp_path / "calls.log").read_text()
     for name in "NMF", "TruncatedSVD", "CountVectorizer", "TfidfVectorizer", "TfidfTransformer":
         assert f"{name}.fit was accelerated" in calls
+    assert "HashingVectorizer.transform was accelerated" in calls

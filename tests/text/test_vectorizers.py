@@ -64,7 +64,9 @@ def test_arbitrary_unicode_gives_the_same_counts(documents, unseen, options):
 )
 def test_every_character_is_classed_and_folded_alike(options):
     """But for those that Python folds, which would take their whole block along."""
-    in_use = [c for c in map(chr, range(0x1FB00)) if unicodedata.category(c) not in ("Cn", "Co", "Cs")]
+    in_use = [
+        c for c in map(chr, range(0x1FB00)) if unicodedata.category(c) not in ("Cn", "Co", "Cs")
+    ]
     letters = [
         c for c in in_use if c != "Σ" and len(unicodedata.normalize("NFKD", c).encode()) < 16
     ]

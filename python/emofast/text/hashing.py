@@ -132,7 +132,8 @@ class HashingVectorizer(text.HashingVectorizer, auto_wrap_output_keys=None):  # 
     --------
     >>> from emofast import HashingVectorizer
     >>> HashingVectorizer(n_features=4, norm=None).transform(["so so glad", "so sad"]).toarray()
-    array([[ 0.,  0.,  0.,  0.]])
+    array([[-1.,  2.,  0.,  0.],
+           [ 1.,  1.,  0.,  0.]])
     """
 
     def transform(self, X: Iterable[Any]) -> Any:

@@ -1,4 +1,4 @@
-"""The descriptions of the parameters and attributes that the vectorisers share."""
+"""The descriptions of the parameters and attributes that the text estimators share."""
 
 import inspect
 import re
@@ -77,6 +77,12 @@ _SHARED = {
     "learnt_idf": """
         idf_ : ndarray of shape (n_features,)
             Each term's weight. It is there only with `use_idf`.
+    """,
+    "input_features": """
+        n_features_in_ : int
+            The number of terms that `fit` saw.
+        feature_names_in_ : ndarray of shape (n_features_in_,)
+            Their names, if `fit` was given a data frame whose columns are named by strings.
     """,
 }
 

@@ -24,6 +24,10 @@ class FrameOutput:
         transform : {"default", "pandas", "polars"}, default=None
             A sparse matrix becomes a pandas frame of sparse columns, or a polars frame, which is
             dense. None changes nothing.
+
+        Returns
+        -------
+        self
         """
         if transform is not None:
             setattr(self, OUTPUT_CONFIG, {"transform": transform})

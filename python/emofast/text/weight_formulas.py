@@ -44,7 +44,10 @@ def weigh(
     norm: str | None,
     out: Array | None = None,
 ) -> SparseRows:
-    """The weighted matrix: float32 for float32 counts, and otherwise float64."""
+    """The weighted matrix: float32 for float32 counts, and otherwise float64.
+
+    Without `weights`, every term has weight 1.
+    """
     dtype = np.float32 if counts.dtype == np.float32 else np.float64
     data = np.empty(len(counts.csr.data), dtype) if out is None else out
     per_term = np.ascontiguousarray(() if weights is None else weights, dtype)

@@ -25,6 +25,7 @@ from emofast._kernels.validation import (
     has_negative_entry,
     rows_of,
 )
+from emofast.text.parameters import describing_parameters
 from emofast.text.set_output import FrameOutput, framed
 from emofast.text.weight_formulas import Local, entropy_sums, entropy_weights, weigh
 
@@ -41,6 +42,7 @@ def _with_data(matrix: Any, data: Array) -> Any:
     return type(matrix)((data, matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)
 
 
+@describing_parameters
 class LogEntropyTransformer(
     FrameOutput,
     OneToOneFeatureMixin,
@@ -54,13 +56,13 @@ class LogEntropyTransformer(
 
     Parameters
     ----------
-    norm : {"l2", "l1", None}, default="l2"
-        The norm that each row is scaled to 1 in.
+    {norm}
 
     Attributes
     ----------
     global_weights_ : ndarray of shape (n_features,)
         g: 1 for a term that only one document has, and 0 for one spread evenly over all.
+    {input_features}
 
     Examples
     --------
@@ -76,17 +78,53 @@ class LogEntropyTransformer(
         self.norm = norm
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the global weights from a matrix of counts."""
+        """Learn the global weights.
+
+        Parameters
+        ----------
+        X : sparse matrix or array-like of shape (n_documents, n_features)
+            How often each term occurs in each document.
+        y : None
+            Ignored; it is there for pipelines.
+
+        Returns
+        -------
+        self
+        """
         self._fit(self._counts(X, reset=True))
         return self
 
     def transform(self, X: Any) -> Any:
-        """The weighted counts."""
+        """Weigh the counts.
+
+        Parameters
+        ----------
+        X : sparse matrix or array-like of shape (n_documents, n_features)
+            How often each term occurs in each document.
+
+        Returns
+        -------
+        sparse matrix or ndarray of shape (n_documents, n_features)
+            Or the data frame that `set_output` asks for.
+        """
         check_is_fitted(self)
         return self._weigh(self._counts(X, reset=False), X)
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
-        """`fit` and `transform`, checking X once."""
+        """Learn the global weights, and weigh the counts.
+
+        Parameters
+        ----------
+        X : sparse matrix or array-like of shape (n_documents, n_features)
+            How often each term occurs in each document.
+        y : None
+            Ignored; it is there for pipelines.
+
+        Returns
+        -------
+        sparse matrix or ndarray of shape (n_documents, n_features)
+            Or the data frame that `set_output` asks for.
+        """
         counts = self._counts(X, reset=True)
         self._fit(counts)
         return self._weigh(counts, X)
@@ -157,16 +195,47 @@ def _tfidf(tfidf: Any, X: Any, copy: bool) -> Any:
     return in_sklearn_flavour(_with_data(counts, weighted.csr.data))
 
 
+@describing_parameters
 class TfidfTransformer(FrameOutput, text.TfidfTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
-    """`sklearn.feature_extraction.text.TfidfTransformer`, on emofast's kernels.
+    """Weigh counts by how few documents have each term.
 
-    It takes the same parameters and has the same attributes, and adds `set_output`. Dense input
-    runs in scikit-learn.
+    This is `sklearn.feature_extraction.text.TfidfTransformer` on emofast's kernels. It gives the
+    same weights, and adds `set_output`. Dense input runs in scikit-learn.
+
+    Parameters
+    ----------
+    {norm}
+    {tfidf}
+
+    Attributes
+    ----------
+    {learnt_idf}
+    {input_features}
+
+    Examples
+    --------
+    >>> from emofast import CountVectorizer, TfidfTransformer
+    >>> counts = CountVectorizer().fit_transform(["so so glad", "so sad"])
+    >>> TfidfTransformer(norm=None).fit_transform(counts).toarray().round(2)
+    array([[1.41, 0.  , 2.  ],
+           [0.  , 1.41, 1.  ]])
     """
 
     @checking_parameters
     def fit(self, X: Any, y: Any = None) -> Any:
-        """Learn the inverse document frequencies."""
+        """Learn the inverse document frequencies.
+
+        Parameters
+        ----------
+        X : sparse matrix or array-like of shape (n_documents, n_features)
+            How often each term occurs in each document.
+        y : None
+            Ignored; it is there for pipelines.
+
+        Returns
+        -------
+        self
+        """
         if not accelerated(self, "fit", _fit_obstacle(X)):
             return _stock["fit"](self, X)
         # A stored zero counts as an occurrence: hashed terms of opposite signs leave one.
@@ -178,5 +247,18 @@ class TfidfTransformer(FrameOutput, text.TfidfTransformer, auto_wrap_output_keys
         return self
 
     def transform(self, X: Any, copy: bool = True) -> Any:
-        """The tf-idf matrix. Without `copy`, floating-point CSR input is overwritten."""
+        """Weigh the counts.
+
+        Parameters
+        ----------
+        X : sparse matrix or array-like of shape (n_documents, n_features)
+            How often each term occurs in each document.
+        copy : bool, default=True
+            Whether X is left alone. Otherwise a floating-point CSR matrix is overwritten.
+
+        Returns
+        -------
+        sparse matrix of shape (n_documents, n_features)
+            Or the data frame that `set_output` asks for.
+        """
         return framed(self, _tfidf(self, X, copy), X)
