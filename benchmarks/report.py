@@ -48,14 +48,15 @@ def headline_table(races):
 
 
 def draw(races):
-    names = [f"{task.replace('`', '')}, against {race['peer']}" for task, race in races.items()]
+    names = [task.replace("`", "") for task in races]
+    labels = [f"{times(race['speedup'])}  {race['peer']}" for race in races.values()]
     ratios = [race["speedup"] for race in races.values()]
     figure = Figure(figsize=(9, 0.32 * len(races) + 0.9), layout="constrained")
     axes = figure.subplots()
     bars = axes.barh(names, [ratio - 1 for ratio in ratios], left=1, color="#2a6f97")
-    axes.bar_label(bars, map(times, ratios), padding=3)
-    axes.set(xscale="log", xlim=(min(1, min(ratios) / 2), 2 * max(ratios)))
-    axes.set_xlabel("times as fast (log scale)")
+    axes.bar_label(bars, labels, padding=3)
+    axes.set(xscale="log", xlim=(min(1, min(ratios) / 2), 4 * max(ratios)))
+    axes.set_xlabel("times as fast as the program named beside the bar (log scale)")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.invert_yaxis()
     axes.spines[["top", "right"]].set_visible(False)
