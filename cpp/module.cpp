@@ -47,6 +47,7 @@ void bind_for_type(auto bind) {
   bind("weigh_rows", weigh_rows<isa, T, T>);
   bind("update_mu", update_mu<isa, T>);
   bind("update_cd", update_cd<isa, T>);
+  bind("update_online", update_online<isa, T>);
   bind("update_kl", update_kl<isa, T>);
   bind("sum_fit", sum_fit<isa, T>);
   bind("weigh_terms", weigh_terms<isa, T>);

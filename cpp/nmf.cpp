@@ -114,6 +114,46 @@ double update_cd(Csr<T> x, Matrix<T> own, Matrix<const T> other, Matrix<const T>
   });
 }
 
+// A multiplicative update that remembers earlier batches (Lefevre, Bach and Fevotte, 2011):
+//   A <- memory A + w * gain;   B <- memory B + (w G + shift);   w <- A / B.
+// With `weighted`, the gains are already multiplied by w. With no A and B, nothing is remembered.
+template <Isa, class T>
+void update_online(Matrix<T> own, Matrix<const T> gains, bool weighted, Matrix<const T> gram,
+                   Span<const T> shifts, double least_value, double memory, Stack<T> history,
+                   Matrix<T> own_gram, Span<double> sums, Index begin, Index end) {
+  [[maybe_unused]] const FlushDenormals flush;
+  const Index width = own.width, size = kTileRows * width;
+  Scratch<T> denominators(size);
+  with_vector<T>(width, [&]<class V>() {
+    for (Index row = begin; row < end; row += kTileRows) {
+      T* tile = own[row];
+      product<V, T>({tile, width, 1}, gram.data, kTileRows, gram.rows, width, false, denominators);
+      V gained = {}, changes = {}, squares = {};
+      for (Index start = 0; start < size; start += width) {
+        for (Index c = 0, i = start; c < width; c += kLanes<V>, i += kLanes<V>) {
+          __builtin_prefetch(tile + size + i);
+          const V before = load<V>(tile + i), gain = load<V>(gains[row] + i);
+          V above = weighted ? gain : before * gain;
+          V below = load<V>(denominators + i) + load<V>(shifts.data + c);
+          below = below == 0 ? splat<V>(__FLT_EPSILON__) : below;
+          gained += above;
+          if (history.count) {
+            store(history[0][row] + i, above += T(memory) * load<V>(history[0][row] + i));
+            store(history[1][row] + i, below += T(memory) * load<V>(history[1][row] + i));
+          }
+          V after = history.count || weighted ? above / below : before / below * gain;
+          after = after < T(least_value) ? V{} : after;
+          store(tile + i, after);
+          changes += (after - before) * (after - before), squares += after * after;
+        }
+      }
+      sums[0] += sum_lanes(gained), sums[1] += sum_lanes(changes), sums[2] += sum_lanes(squares);
+      add_to_gram<V>(tile, own_gram);
+    }
+  });
+}
+
+EMOFAST_EMIT_FLOATS(update_online);
 EMOFAST_EMIT_FLOATS(update_mu);
 EMOFAST_EMIT_FLOATS(update_cd);
 

@@ -13,6 +13,7 @@ from . import tables as tables
 from . import text as text
 from ._kernels import backend as backend
 from .decomposition.lda import LatentDirichletAllocation as LatentDirichletAllocation
+from .decomposition.minibatch_nmf import MiniBatchNMF as MiniBatchNMF
 from .decomposition.nmf import NMF as NMF
 from .decomposition.plsa import PLSA as PLSA
 from .decomposition.svd import TruncatedSVD as TruncatedSVD

@@ -96,7 +96,7 @@ def test_a_fit_survives_being_unpatched_midway(options):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@pytest.mark.parametrize("cls", [MiniBatchNMF, PCA])
+@pytest.mark.parametrize("cls", [PCA])
 def test_estimators_without_kernels_are_named_and_unchanged(caplog, cls):
     caplog.set_level(logging.INFO, "emofast.accel")
     hashing = HashingVectorizer(n_features=16, alternate_sign=False)

@@ -97,6 +97,30 @@ def test_update_cd(kernels, problem, shuffle, sweeps, l1):
     problem.assert_close(np.triu(gram), np.triu(own.T @ own))
 
 
+@pytest.mark.parametrize(("weighted", "remembers"), [(False, False), (False, True), (True, True)])
+def test_update_online(kernels, problem, dtype, weighted, remembers):
+    _, own, other = problem.exact()
+    rng = np.random.default_rng(0)
+    gains, *history = rng.uniform(1, 2, (3, *problem.own.shape)).astype(dtype)
+    history = np.array(history)[: 2 * remembers]
+    shifts = rng.integers(0, 2, own.shape[1]).astype(dtype)
+    gained = gains[INSIDE] * (1 if weighted else own)
+    below = own @ other.T @ other + shifts
+    sides = np.array([gained, np.where(below == 0, np.finfo(np.float32).eps, below)])
+    sides += 0.5 * history[:, INSIDE] if remembers else 0
+    expected = np.where(sides[0] < 1e-3 * sides[1], 0, sides[0] / sides[1])
+
+    gram, sums = problem.zero_gram(), np.zeros(3)
+    operands = problem.own, gains, weighted, problem.gram, shifts, 1e-3, 0.5, history
+    kernels.update_online(*operands, gram, sums, *BLOCK)
+    problem.assert_close(problem.own[INSIDE], expected)
+    problem.assert_close(np.triu(gram), np.triu(expected.T @ expected))
+    for found, parts in zip(sums, [gained, (expected - own) ** 2, expected**2], strict=True):
+        problem.assert_close(found, parts.sum())
+    if remembers:
+        problem.assert_close(history[:, INSIDE], sides)
+
+
 def update_kl(kernels, problem, scale, divisor, l2=0.0, least_value=0.0, block=BLOCK):
     totals = np.zeros(len(scale))
     operands = problem.x, problem.own, problem.other, scale, divisor, l2, 1e-7, least_value

@@ -202,6 +202,26 @@ def update_cd(
 ) -> float:
     """As update_mu, by coordinate descent. Returns the 1-norm of the projected gradients."""
 
+def update_online(
+    own: Array,
+    gains: Array,
+    weighted: bool,
+    gram: Array,
+    shifts: Array,
+    least_value: float,
+    memory: float,
+    history: Array,
+    own_gram: Array,
+    sums: Array,
+    begin: int,
+    end: int,
+) -> None:
+    """own = (own * gains) / (own gram + shifts), where `weighted` gains include the factor own.
+
+    Unless `history` is empty, each side of the fraction first gains `memory` times its last value.
+    Add to `sums` those of own * gains, of the squared changes and of the new squares.
+    """
+
 def update_kl(
     x: Csr,
     own: Array,

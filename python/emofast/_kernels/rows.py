@@ -47,11 +47,11 @@ class SparseRows:
         return SparseRows(self.csr._replace(data=data), self.shape)
 
     def slice(self, begin: int, end: int) -> "SparseRows":
-        """The rows of one block, as a matrix."""
+        """A range of rows, as a matrix."""
         indptr, indices, data = self.csr
         first, last = indptr[begin], indptr[end]
-        csr = Csr(indptr[begin : end + 1] - first, indices[first:last], data[first:last])
-        return SparseRows(csr, (end - begin, self.shape[1]))
+        entries = indices[first:last], data[first:last]
+        return SparseRows.of(indptr[begin : end + 1] - first, *entries, self.shape[1])
 
     def _cost(self, row_cost: int) -> int:
         return len(self.csr.indices) + row_cost * (len(self.csr.indptr) - 1)

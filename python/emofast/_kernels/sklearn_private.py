@@ -3,13 +3,14 @@
 Any release may drop one. The estimator that needs it then runs in scikit-learn, and says so.
 """
 
+import inspect
 from collections.abc import Callable
 from functools import cache
 from pkgutil import resolve_name
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import sklearn
-from sklearn.decomposition import NMF, LatentDirichletAllocation, TruncatedSVD
+from sklearn.decomposition import NMF, LatentDirichletAllocation, MiniBatchNMF, TruncatedSVD
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer, TfidfTransformer
 
 from emofast._kernels.arrays import Array
@@ -35,13 +36,19 @@ LDA_STEPS = (
     "_perplexity_precomp_distr",
     "_unnormalized_transform",
 )
+MINIBATCH_STEPS = ("_fit_transform", "_minibatch_convergence", "_minibatch_step", "_solve_W")
+# What a MiniBatchNMF keeps from one call to the next, so that either library can go on with it.
+MINIBATCH_HISTORY = ("_components_numerator", "_components_denominator")
+_MINIBATCH_SETTINGS = ("_beta_loss", "_rho", "_transform_max_iter")
 # Where `clone` looks for the choice of `set_output`.
 OUTPUT_CONFIG = "_sklearn_output_config"
 # Where a TfidfVectorizer keeps its TfidfTransformer.
 INNER_TRANSFORMER = "_tfidf"
 
+_NMF_SETUP = (*NMF_START, "_check_params", "_compute_regularization")
 _METHODS_NEEDED: dict[type, tuple[str, ...]] = {
-    NMF: (*HOOKS[NMF], *NMF_START, "_check_params", "_compute_regularization"),
+    NMF: (*HOOKS[NMF], *_NMF_SETUP),
+    MiniBatchNMF: (*MINIBATCH_STEPS, *_NMF_SETUP),
     CountVectorizer: (*HOOKS[CountVectorizer], *NGRAM_ANALYSIS),
     HashingVectorizer: (*HASHER, *NGRAM_ANALYSIS),
     LatentDirichletAllocation: LDA_STEPS,
@@ -77,6 +84,10 @@ _align_api = _find("sklearn.feature_extraction.text:_align_api_if_sparse")
 
 def _lacking(cls: type) -> list[str]:
     names = [name for name in _METHODS_NEEDED[cls] if not hasattr(cls, name)]
+    if cls is MiniBatchNMF:  # only a fit makes these attributes, so look for them in its code
+        methods = filter(inspect.isfunction, STOCK[cls].values())
+        used = {name for method in methods for name in method.__code__.co_names}
+        names += [name for name in (*MINIBATCH_HISTORY, *_MINIBATCH_SETTINGS) if name not in used]
     if not _fit_context and cls not in (CountVectorizer, HashingVectorizer):
         names.append("_fit_context")
     # Releases without this setting have no need of the function.
@@ -146,3 +157,14 @@ def nmf_start(nmf: Any, X: Any, W: Any, H: Any, update_terms: bool) -> tuple[Arr
 def nmf_penalties(nmf: Any, X: Any) -> list[float]:
     """L1 on the documents and on the terms, then L2 on each."""
     return [float(penalty) for penalty in nmf._compute_regularization(X)]
+
+
+class MinibatchSettings(NamedTuple):
+    beta: float
+    memory: float  # what the earlier steps count for in the next
+    transform_max_iter: int
+
+
+def minibatch_settings(nmf: Any) -> MinibatchSettings:
+    """As `check_nmf_parameters` worked them out when the fit began."""
+    return MinibatchSettings(*(getattr(nmf, name) for name in _MINIBATCH_SETTINGS))

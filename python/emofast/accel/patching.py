@@ -15,6 +15,7 @@ from sklearn.feature_extraction import text
 from emofast._kernels.sklearn_private import HOOKS, version_obstacle
 from emofast.accel.reporting import reporting_methods, text_and_decomposition_estimators
 from emofast.decomposition.lda import LatentDirichletAllocation
+from emofast.decomposition.minibatch_nmf import MiniBatchNMF
 from emofast.decomposition.nmf import NMF
 from emofast.decomposition.svd import TruncatedSVD
 from emofast.text.hashing import HashingVectorizer
@@ -46,6 +47,7 @@ _ACCELERATED: dict[type, tuple[type, tuple[str, ...]]] = {
         LatentDirichletAllocation,
         ("fit", "partial_fit", "transform", "score", "perplexity"),
     ),
+    decomposition.MiniBatchNMF: (MiniBatchNMF, ("fit_transform", "partial_fit", "transform")),
     decomposition.NMF: (NMF, ("fit_transform", "transform")),
     decomposition.TruncatedSVD: (TruncatedSVD, ("fit_transform", "transform")),
     text.TfidfTransformer: (TfidfTransformer, ("fit", "transform")),

@@ -10,6 +10,7 @@ import numpy as np
 
 from emofast._kernels import kernels
 from emofast._kernels.arrays import Array, Ids
+from emofast._kernels.layout import dense_blocks
 from emofast._kernels.pool import parallel_calls
 from emofast._kernels.rows import SparseRows
 
@@ -25,6 +26,11 @@ NO_PENALTY = Penalty()
 @lru_cache(4)
 def _below_diagonal(width: int) -> Array:
     return np.tri(width, k=-1, dtype=bool)
+
+
+def _total_gram(upper_triangles: Array) -> Array:
+    upper = upper_triangles.sum(axis=0, dtype=np.float64)
+    return np.where(_below_diagonal(len(upper)), upper.T, upper)
 
 
 def update_frobenius(
@@ -50,8 +56,7 @@ def update_frobenius(
     grams = np.zeros((len(blocks), width if want_gram else 0, width), own.dtype)
     calls = [(*operands, grams[i], *block) for i, block in enumerate(blocks)]
     violations = parallel_calls(kernels.update_mu if order is None else kernels.update_cd, calls)
-    upper = grams.sum(axis=0, dtype=np.float64)
-    own_gram = np.where(_below_diagonal(width), upper.T, upper) if want_gram else upper
+    own_gram = _total_gram(grams) if want_gram else grams[0]
     return own_gram, 0.0 if order is None else sum(violations)
 
 
@@ -79,6 +84,41 @@ def update_kl(
     calls = [(*operands, totals[i], *block) for i, block in enumerate(blocks)]
     parallel_calls(kernels.update_kl, calls)
     return np.asarray(totals.sum(axis=0))
+
+
+class OnlineUpdate(NamedTuple):
+    gram: Array  # the new own' own, if there is a history
+    gain: float  # the sum of the old own * gains
+    squared_change: float
+    squared_size: float
+
+
+def update_online(
+    own: Array,
+    gains: Array,
+    weighted: bool,
+    gram: Array,
+    shifts: Array,
+    least_value: float = 0.0,
+    memory: float = 0.0,
+    history: Array | None = None,
+) -> OnlineUpdate:
+    """own <- own * gains / (own gram + shifts), where `weighted` gains include the factor own.
+
+    Each side of the fraction first gains `memory` times its value in `history`, which it replaces.
+    """
+    width = own.shape[1]
+    history = np.empty((0, 0, 0), own.dtype) if history is None else history
+    operands = own, gains, weighted, gram.astype(own.dtype), np.full(width, shifts, own.dtype)
+    blocks = dense_blocks(len(own), width * width)
+    grams = np.zeros((len(blocks), width if len(history) else 0, width), own.dtype)
+    sums = np.zeros((len(blocks), 3))
+    calls = [
+        (*operands, least_value, memory, history, grams[i], sums[i], *block)
+        for i, block in enumerate(blocks)
+    ]
+    parallel_calls(kernels.update_online, calls)
+    return OnlineUpdate(_total_gram(grams) if len(history) else grams[0], *sums.sum(axis=0))
 
 
 def sum_fit(rows: SparseRows, own: Array, other: Array, log_floor: float | None = None) -> float:

@@ -1,7 +1,6 @@
 """Latent Dirichlet allocation as a scikit-learn estimator."""
 
 import copy
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,7 +28,6 @@ from emofast.decomposition.variational_bayes import (
     Inference,
     Topics,
     infer,
-    learn,
     lower_bound,
 )
 
@@ -82,15 +80,13 @@ def _count_processes(n_jobs: int | None) -> int:
     )
 
 
-def _draw_mixtures(
-    random_state: Any, n_processes: int, n_topics: int, dtype: Any, n_documents: int
-) -> Array:
+def _draw_mixtures(random_state: Any, n_processes: int, n_documents: int, n_topics: int) -> Any:
     if not n_processes:
-        return np.asarray(random_state.gamma(*_START, (n_documents, n_topics)), dtype)
+        return random_state.gamma(*_START, (n_documents, n_topics))
     # Each of scikit-learn's processes draws from its own copy, and the original never moves on.
     sizes = [share.stop - share.start for share in gen_even_slices(n_documents, n_processes)]
     draws = copy.deepcopy(random_state).gamma(*_START, (max(sizes), n_topics))
-    return np.concatenate([draws[:size] for size in sizes], dtype=dtype)
+    return np.concatenate([draws[:size] for size in sizes])
 
 
 def _batches(lda: Any, rows: SparseRows, n_topics: int) -> list[Batch]:
@@ -101,14 +97,21 @@ def _batches(lda: Any, rows: SparseRows, n_topics: int) -> list[Batch]:
 def _learn(
     lda: Any, topics: Topics, batches: list[Batch], corpus_size: float, online: bool
 ) -> None:
-    """Take a step on each batch, and set the fitted attributes."""
-    numbers = lda.n_batch_iter_ + np.arange(len(batches))
-    rates = (float(lda.learning_offset) + numbers) ** -float(lda.learning_decay * online)
-    source = lda.random_state_, _count_processes(lda.n_jobs)
-    draw = partial(_draw_mixtures, *source, topics.n_topics, topics.stored.dtype)
-    steps = list(zip(batches, rates.tolist(), strict=True))
-    learn(topics, steps, corpus_size, _inference(lda), draw)
-    lda.n_batch_iter_ += len(batches)
+    n_processes, inference = _count_processes(lda.n_jobs), _inference(lda)
+    for batch in batches:
+        n_documents, dtype = batch.rows.shape[0], batch.rows.dtype
+        starts = _draw_mixtures(lda.random_state_, n_processes, n_documents, topics.n_topics)
+        rate = (
+            float(lda.learning_offset + lda.n_batch_iter_) ** -lda.learning_decay if online else 1
+        )
+        topics.step(
+            batch,
+            starts.astype(dtype, copy=False),
+            inference,
+            float(rate),
+            corpus_size / n_documents,
+        )
+        lda.n_batch_iter_ += 1
 
 
 def _keep(lda: Any, topics: Topics) -> None:

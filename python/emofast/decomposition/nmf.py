@@ -25,6 +25,7 @@ from emofast.decomposition.nmf_setup import (
     count_components,
     nmf_obstacle,
     penalties_for,
+    reconstruction_error,
     start_factors,
     warn_if_unsettled,
 )
@@ -84,11 +85,7 @@ class NMF(decomposition.NMF):
         X = validate_data(self, X, accept_sparse="csr", dtype=[np.float64, np.float32])
         with serial_blas():
             block, terms, self.n_iter_ = _solve(self, X, W, H, update_terms=True)
-            self.reconstruction_err_ = (
-                np.float64(nmf_solvers.kl_error(block, terms))
-                if self.beta_loss in KL_LOSS
-                else X.dtype.type(nmf_solvers.frobenius_error(block, terms))
-            )
+            self.reconstruction_err_ = reconstruction_error(self, block, terms)
         self.n_components_ = count_components(self, X, H, update_terms=True)
         self.components_ = transpose(terms, X.shape[1], self.n_components_)
         return unpad(block.documents, X.shape[0], self.n_components_)

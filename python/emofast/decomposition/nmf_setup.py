@@ -1,4 +1,4 @@
-"""From the parameters of `NMF` or `MiniBatchNMF` to what their solvers are given."""
+"""What `NMF` and `MiniBatchNMF` share around their solvers: checks, starts and reports."""
 
 import warnings
 from typing import Any
@@ -20,6 +20,7 @@ from emofast._kernels.sklearn_private import (
 )
 from emofast._kernels.validation import has_negative_entry, rows_of
 from emofast.decomposition.half_steps import Penalty
+from emofast.decomposition.nmf_solvers import frobenius_error, kl_error
 from emofast.decomposition.nndsvd import nonnegative_part, sign_squares, signed_scales
 from emofast.decomposition.randomized_svd import randomized_svd
 from emofast.decomposition.row_blocks import Block
@@ -98,6 +99,13 @@ def penalties_for(nmf: Any, block: Block) -> tuple[Penalty, Penalty]:
     """On the documents and on the terms. They grow with the block's shape."""
     l1_documents, l1_terms, l2_documents, l2_terms = nmf_penalties(nmf, block)
     return Penalty(l1_documents, l2_documents), Penalty(l1_terms, l2_terms)
+
+
+def reconstruction_error(nmf: Any, block: Block, terms: Array) -> Any:
+    """In the type that scikit-learn gives it."""
+    if nmf.beta_loss in KL_LOSS:
+        return np.float64(kl_error(block, terms))
+    return block.dtype.type(frobenius_error(block, terms))
 
 
 def warn_if_unsettled(nmf: Any, n_iter: int) -> None:

@@ -19,10 +19,10 @@ from emofast.decomposition.half_steps import (
 )
 from emofast.decomposition.row_blocks import Block, RowBlocks
 
-_LEAST_DOT = float(np.finfo(np.float32).eps)
+LEAST_DOT = float(np.finfo(np.float32).eps)
 # scikit-learn leaves entries up to this size out of the divergence.
 _NEGLIGIBLE_ENTRY = float(np.finfo(np.float32).eps)
-_LEAST_TERM_WEIGHT = float(np.finfo(np.float64).eps)
+LEAST_TERM_WEIGHT = float(np.finfo(np.float64).eps)
 _CHECK_EVERY = 10
 
 
@@ -111,15 +111,15 @@ def multiplicative_kl(block: Block, terms: Array, settings: Settings) -> int:
         nonlocal totals
         l1, l2 = settings.on_documents
         operands = block.by_document, documents, terms, documents
-        sums = update_kl(*operands, divisor=totals + l1, l2=l2, least_dot=_LEAST_DOT)
+        sums = update_kl(*operands, divisor=totals + l1, l2=l2, least_dot=LEAST_DOT)
         if settings.update_terms:
             l1, l2 = settings.on_terms
             totals = update_kl(
                 *(block.by_term, terms, documents, terms),
                 divisor=np.where(sums == 0, 1, sums) + l1,
                 l2=l2,
-                least_dot=_LEAST_DOT,
-                least_value=_LEAST_TERM_WEIGHT,
+                least_dot=LEAST_DOT,
+                least_value=LEAST_TERM_WEIGHT,
             )
 
     return _until_settled(step, lambda: kl_error(block, terms), settings)
@@ -150,5 +150,5 @@ def kl_error(block: Block, terms: Array) -> float:
         rows = rows.with_data(entries * (entries > _NEGLIGIBLE_ENTRY))
     own = sum_in_pieces(rows.csr.data, lambda x: (xlogy(x, x, dtype=np.float64) - x).sum())
     model = column_sums(block.documents) @ column_sums(terms)
-    divergence = own - sum_fit(rows, block.documents, terms, _LEAST_DOT) + model
+    divergence = own - sum_fit(rows, block.documents, terms, LEAST_DOT) + model
     return float(np.sqrt(2 * max(divergence, 0)))

@@ -4,11 +4,9 @@ A document's `mixture` (their gamma) and a topic (their lambda) are the paramete
 distributions. The `weight` of a parameter x is exp(psi(x) - psi(total)).
 """
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import pairwise
-from operator import call
 from typing import NamedTuple
 
 import numpy as np
@@ -16,20 +14,22 @@ from scipy.special import digamma, gammaln, logsumexp
 
 from emofast._kernels import kernels
 from emofast._kernels.arrays import Array, Ids
-from emofast._kernels.layout import dense_blocks, pad, transpose, zero_factor
-from emofast._kernels.pool import parallel_map, thread_count
+from emofast._kernels.layout import RowRange, dense_blocks, pad, transpose, zero_factor
+from emofast._kernels.pool import parallel_calls, parallel_map, thread_count
 from emofast._kernels.rows import SparseRows
 from emofast.decomposition.dense_algebra import sum_in_pieces
 from emofast.decomposition.half_steps import sum_fit
 
-# Entries times topics. A task this size takes about 10 ms, after which Ctrl-C is heard.
-_MOST_WORK = 1 << 20
-# A smaller task is not worth handing to another thread.
-_LEAST_WORK = 1 << 13
-# Documents differ in how long they take to settle, so each thread gets several tasks.
-_TASKS_PER_THREAD = 4
+# Entries times topics. A call this size takes about 3 ms, so that Ctrl-C is soon heard.
+_MOST_WORK = 1 << 16
+# A smaller call is not worth handing to another thread.
+_LEAST_WORK = 1 << 12
+# Documents differ in how long they take to settle, so each thread gets many calls.
+_CALLS_PER_THREAD = 12
 # A document's digamma functions cost as much as this many entries.
 _DOCUMENT_COST = 30
+# An entry is visited at every iteration, and a term is weighed once.
+_WEIGHTS_PER_WORK = 4
 # The topics' scale is multiplied out below this, long before float32 would overflow.
 _LEAST_SCALE = 1e-12
 # Above this parameter a weight, about exp(-1 / x), is far from underflow in float64.
@@ -45,8 +45,9 @@ class Inference(NamedTuple):
     tolerance: float
 
 
-def _task_count(work: int) -> int:
-    wanted = max(work // _MOST_WORK, _TASKS_PER_THREAD * thread_count())
+def _call_count(work: int) -> int:
+    """The kernels treat each document or term alone, so any cut gives the same bits."""
+    wanted = max(work // _MOST_WORK, _CALLS_PER_THREAD * thread_count())
     return max(min(wanted, work // _LEAST_WORK), 1)
 
 
@@ -65,14 +66,27 @@ class Batch:
         return np.flatnonzero(occurs).astype(np.int32)
 
     @cached_property
-    def ranges(self) -> list[tuple[int, int]]:
-        """Documents of about equal work. Each is settled alone, so any cut gives the same bits."""
+    def _ranges(self) -> list[RowRange]:
         n = self.rows.shape[0]
         cost = self.rows.csr.indptr[: n + 1] + _DOCUMENT_COST * np.arange(n + 1)
-        n_tasks = _task_count(int(cost[-1]) * self.n_topics)
+        n_calls = _call_count(int(cost[-1]) * self.n_topics)
         return list(
-            pairwise(cost.searchsorted(np.arange(n_tasks + 1) * cost[-1] // n_tasks).tolist())
+            pairwise(cost.searchsorted(np.arange(n_calls + 1) * cost[-1] // n_calls).tolist())
         )
+
+    def settle(
+        self,
+        mixtures: Array,
+        term_weights: Array,
+        inference: Inference,
+        weights: Array | None = None,
+        ratios: Array | None = None,
+    ) -> None:
+        """The E-step, in place. It can also give the mixtures' weights, and each entry's ratio."""
+        weights = mixtures[:0] if weights is None else weights
+        ratios = np.empty(0, mixtures.dtype) if ratios is None else ratios
+        operands = self.rows.csr, term_weights, *inference, mixtures, weights, ratios
+        parallel_calls(kernels.infer_mixtures, [(*operands, *rows) for rows in self._ranges])
 
 
 class Topics:
@@ -93,13 +107,11 @@ class Topics:
         """The padded weights. If `terms` are given, only their rows are up to date."""
         terms = np.arange(self.n_terms, dtype=np.int32) if terms is None else terms
         operands = self.stored, self.scale, self.offset, self.totals.astype(self.stored.dtype)
-        size = len(terms) // _task_count(len(terms) * self.n_topics // 4) + 1
-        parallel_map(
-            lambda first: kernels.weigh_terms(
-                *operands, terms[first : first + size], self._weights
-            ),
-            range(0, len(terms), size),
-        )
+        size = len(terms) // _call_count(len(terms) * self.n_topics // _WEIGHTS_PER_WORK) + 1
+        calls = [
+            (*operands, terms[i : i + size], self._weights) for i in range(0, len(terms), size)
+        ]
+        parallel_calls(kernels.weigh_terms, calls)
         return self._weights
 
     def components(self) -> Array:
@@ -109,44 +121,28 @@ class Topics:
         components += self.offset
         return components
 
-    def step(self, ratios: SparseRows, mixture_weights: Array, rate: float, copies: float) -> None:
-        """Move by `rate` toward the prior plus the counts of this many `copies` of a batch."""
+    def step(
+        self, batch: Batch, starts: Array, inference: Inference, rate: float, copies: float
+    ) -> None:
+        """Move by `rate` toward the prior plus the topics' counts in `copies` of the batch."""
+        rows = batch.rows
+        ratios, weights = np.empty_like(rows.csr.data), zero_factor(*starts.shape, starts.dtype)
+        batch.settle(starts, self.weights(batch.terms), inference, weights, ratios)
+
         self.scale *= 1 - rate
         self.offset += rate * (self.prior - self.offset)
         if self.scale < _LEAST_SCALE:
             self.stored *= self.scale
             self.scale = 1.0
         added = np.zeros(self.n_topics)
-        operands = ratios.csr, mixture_weights, self._weights, rate * copies / self.scale
-        kernels.add_topic_counts(*operands, self.stored, added, 0, ratios.shape[0])
+        operands = (
+            rows.csr._replace(data=ratios),
+            weights,
+            self._weights,
+            rate * copies / self.scale,
+        )
+        kernels.add_topic_counts(*operands, self.stored, added, 0, rows.shape[0])
         self.totals += rate * (self.prior * self.n_terms - self.totals) + added * self.scale
-
-
-def learn(
-    topics: Topics,
-    steps: Sequence[tuple[Batch, float]],
-    corpus_size: float,
-    inference: Inference,
-    draw_mixtures: Callable[[int], Array],
-) -> None:
-    """Take an E-step and an M-step on each batch, at the learning rate beside it."""
-    starts: list[Array] = []
-
-    def draw_start(position: int) -> None:
-        if position < len(steps):
-            starts.append(draw_mixtures(steps[position][0].rows.shape[0]))
-
-    draw_start(0)
-    for position, (batch, rate) in enumerate(steps):
-        rows, n_documents = batch.rows, batch.rows.shape[0]
-        ratios = np.empty_like(rows.csr.data)
-        mixture_weights = zero_factor(n_documents, topics.n_topics, rows.dtype)
-        operands = rows.csr, topics.weights(batch.terms), *inference, starts.pop()
-        settle = partial(kernels.infer_mixtures, *operands, mixture_weights, ratios)
-        # Random numbers come from one stream, so the next step's are drawn beside this one's work.
-        tasks = [partial(draw_start, position + 1), *(partial(settle, *r) for r in batch.ranges)]
-        parallel_map(call, tasks)
-        topics.step(rows.with_data(ratios), mixture_weights, rate, corpus_size / n_documents)
 
 
 def _with_own_terms(rows: SparseRows, per_topic: Array) -> tuple[SparseRows, Array]:
@@ -163,9 +159,7 @@ def infer(rows: SparseRows, topic_weights: Array, inference: Inference) -> Array
     """Each document's mixture, from an even start. `topic_weights` has a row per topic."""
     rows, topic_weights = _with_own_terms(rows, topic_weights)
     mixtures = np.ones((rows.shape[0], len(topic_weights)), rows.dtype)
-    operands = rows.csr, pad(topic_weights.T, rows.dtype), *inference, mixtures
-    settle = partial(kernels.infer_mixtures, *operands, mixtures[:0], rows.csr.data[:0].copy())
-    parallel_map(lambda documents: settle(*documents), Batch(rows, len(topic_weights)).ranges)
+    Batch(rows, len(topic_weights)).settle(mixtures, pad(topic_weights.T, rows.dtype), inference)
     return mixtures
 
 
@@ -186,7 +180,7 @@ def _sum_log_fit(rows: SparseRows, mixtures: Array, components: Array) -> float:
     indptr, terms, counts = rows.csr
     documents = np.repeat(np.arange(len(indptr) - 1), np.diff(indptr))
 
-    def of_entries(block: tuple[int, int]) -> float:
+    def of_entries(block: RowRange) -> float:
         entries = slice(*block)
         logarithms = of_documents[documents[entries]] + of_terms.T[terms[entries]]
         return float((counts[entries] * logsumexp(logarithms, axis=1)).sum())
@@ -198,12 +192,9 @@ def _sum_fit(rows: SparseRows, mixtures: Array, components: Array) -> float:
     """The same sum from the weights themselves, which is quicker, unless they could underflow."""
     if components.min() < _LEAST_SAFE_PARAMETER:
         return _sum_log_fit(rows, mixtures, components)
-    weights = zero_factor(*mixtures.shape, np.float64)
-    term_weights = Topics(components, 0).weights(Batch(rows, len(components)).terms)
-    operands = rows.csr, term_weights, 0.0, 0, 0.0, mixtures, weights, np.empty(0)
-    parallel_map(
-        lambda r: kernels.infer_mixtures(*operands, *r), Batch(rows, len(components)).ranges
-    )
+    batch, weights = Batch(rows, len(components)), zero_factor(*mixtures.shape, np.float64)
+    term_weights = Topics(components, prior=0).weights(batch.terms)
+    batch.settle(mixtures, term_weights, Inference(prior=0, max_iter=0, tolerance=0), weights)
     return sum_fit(rows, weights, term_weights, _LEAST_NORMAL)
 
 

@@ -8,7 +8,7 @@ from emofast._kernels.jit.lanczos import combine, multiply, project
 from emofast._kernels.jit.lda import add_topic_counts, infer_mixtures, sum_dirichlet, weigh_terms
 from emofast._kernels.jit.log_entropy import sum_entropy, weigh_rows
 from emofast._kernels.jit.ngrams import hash_ngrams, number_ngrams
-from emofast._kernels.jit.nmf import update_cd, update_mu
+from emofast._kernels.jit.nmf import update_cd, update_mu, update_online
 from emofast._kernels.jit.plsa import sum_fit, update_kl
 from emofast._kernels.jit.sentences import find_sentences, trim_passages
 from emofast._kernels.jit.sparse import count_columns, inspect_rows, scatter_rows
@@ -49,6 +49,7 @@ __all__ = [
     "update_cd",
     "update_kl",
     "update_mu",
+    "update_online",
     "weigh_rows",
     "weigh_terms",
     "weigh_words",

@@ -120,3 +120,57 @@ def update_cd(
     release(memory)
     restore_denormals(saved)
     return violation
+
+
+@kernel
+def update_online(
+    own: Array,
+    gains: Array,
+    weighted: bool,
+    gram: Array,
+    shifts: Array,
+    least_value: float,
+    memory: float,
+    history: Array,
+    own_gram: Array,
+    sums: Array,
+    begin: int,
+    end: int,
+) -> None:
+    """A <- memory A + w * gain;   B <- memory B + (w G + shift);   w <- A / B."""
+    saved = flush_denormals()
+    width = own.shape[1]
+    size, shape = TILE_ROWS * width, (TILE_ROWS, len(gram), width)
+    room = scratch(own, 2 * size)
+    denominators, tiled_shifts = pointer(room), pointer(room) + size
+    for i in range(size):
+        tiled_shifts[i] = shifts[i % width]
+    zero = zeros(denominators, LINE)
+    for row in range(begin, end, TILE_ROWS):
+        tile = pointer(own) + row * width
+        product(Strided(tile, width, 1), pointer(gram), shape, False, denominators, 0)
+        gained = changes = squares = zero
+        for i in range(0, size, lanes(zero)):
+            at = row * width + i
+            before, gain = load(tile + i, zero), load(pointer(gains) + at, zero)
+            above = gain if weighted else before * gain
+            below = load(denominators + i, zero) + load(tiled_shifts + i, zero)
+            below = where(below == 0, FOR_ZERO, below)
+            gained += above
+            if len(history):
+                last_above, last_below = pointer(history) + at, pointer(history) + (own.size + at)
+                above += memory * load(last_above, zero)
+                below += memory * load(last_below, zero)
+                store(last_above, above)
+                store(last_below, below)
+            after = above / below if len(history) or weighted else before / below * gain
+            after = where(after < least_value, 0, after)
+            store(tile + i, after)
+            changes += (after - before) * (after - before)
+            squares += after * after
+        sums[0] += sum_lanes(gained)
+        sums[1] += sum_lanes(changes)
+        sums[2] += sum_lanes(squares)
+        _add_to_gram(tile, own_gram)
+    release(room)
+    restore_denormals(saved)
