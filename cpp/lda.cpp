@@ -8,11 +8,18 @@
 namespace emofast {
 namespace {
 
-// `inverse` and `rest` are those of the total's Digamma. No logarithm has to be taken.
-template <class V>
-EMOFAST_INLINE V weights_of(V parameters, V inverse, V rest) {
-  const Digamma<V> psi(parameters);
-  return psi.raised * inverse * exponentials(psi.rest - rest);
+// Turns `size` parameters into weights, with no logarithm. `inverses` and `rests` are those of
+// their totals' Digamma. In one loop, the chain of operations would be too long to overlap.
+template <class V, class T>
+EMOFAST_INLINE void weigh(Index size, auto parameters, auto inverses, auto rests, T* exponents,
+                          T* out) {
+  for (Index t = 0; t < size; t += kLanes<V>) {
+    const Digamma<V> psi(parameters(t));
+    store(out + t, psi.raised * inverses(t));
+    store(exponents + t, psi.rest - rests(t));
+  }
+  for (Index t = 0; t < size; t += kLanes<V>)
+    store(out + t, load<V>(out + t) * exponentials(load<V>(exponents + t)));
 }
 
 // Lane i of the result is the sum of the lanes of rows[i]. The rows are overwritten.
@@ -42,23 +49,32 @@ class Document {
       : depth_(n_topics + n_topics % 2),
         counts_(most_entries + kLanes<V>),
         ratios_(counts_.size()),
-        panels_(counts_.size() * depth_),
+        square_((depth_ + kLanes<V>)*kLanes<V>),
+        panels_(counts_.size() * depth_ + kPanel * kLanes<V> * kLanes<V>),
         sums_(depth_ + kLanes<V>) {}
 
   void read(const Csr<T>& x, Index row, Matrix<const T> term_weights) {
     const Index first = x.indptr[row], size = x.indptr[row + 1] - first;
     length_ = (size + kLanes<V> - 1) / kLanes<V> * kLanes<V>;
-    const Id* later = later_columns(x, first + size) + first;
-    for (Index j = 0; j < size; ++j) {
-      const Index start = j - j % (kPanel * kLanes<V>);
-      const Index stride = smaller<Index>(kPanel * kLanes<V>, length_ - start);
-      prefetch_row(term_weights[later[j]], depth_);
-      const T* from = term_weights[x.indices[first + j]];
-      T* to = panels_ + start * depth_ + (j - start);
-      for (Index t = 0; t < depth_; ++t) to[t * stride] = from[t];
-      counts_[j] = x.data[first + j];
-    }
-    for (Index j = size; j < length_; ++j) counts_[j] = 0;
+    for (Index j = 0; j < length_; ++j) counts_[j] = j < size ? x.data[first + j] : 0;
+    const Id *terms = x.indices.data + first, *later = later_columns(x, first + size) + first;
+    const Index width = term_weights.width;
+    with_vector<T>(width, [&]<class W>() {
+      for (Index j = 0; j < size; j += kLanes<W>) {
+        for (Index i = 0; i < kLanes<W>; ++i) {
+          const Index at = smaller(j + i, size - 1);
+          prefetch_row(term_weights[later[at]], depth_);
+          for (Index t = 0; t < depth_; t += kLanes<W>)
+            store(square_ + t * kLanes<W> + i * kLanes<W>, load<W>(term_weights[terms[at]] + t));
+        }
+        // The last square may spill into the next panel, which is written later.
+        const Index start = j - j % (kPanel * kLanes<V>);
+        const Index stride = smaller<Index>(kPanel * kLanes<V>, length_ - start);
+        T* to = panels_ + start * depth_ + (j - start);
+        for (Index t = 0; t < depth_; t += kLanes<W>)
+          transpose_square<W, T>(square_ + t * kLanes<W>, kLanes<W>, to + t * stride, stride);
+      }
+    });
   }
 
   // ratio[j] = count[j] / (weights . term[j] + epsilon);   out = sum_j(ratio[j] * term[j])
@@ -82,6 +98,7 @@ class Document {
       for (Index t = 0; t < depth; t += 2) {
         V first = sums[t], second = sums[t + 1];
         EMOFAST_UNROLL for (int i = 0; i < n; ++i) {
+          if (n == kPanel) __builtin_prefetch(panel + (depth + t) * n + 2 * i);
           first += ratios[i] * panel[t * n + i];
           second += ratios[i] * panel[(t + 1) * n + i];
         }
@@ -100,7 +117,7 @@ class Document {
  private:
   const Index depth_;  // the topics, made even
   Index length_ = 0;   // the entries, in whole vectors
-  Scratch<T> counts_, ratios_, panels_;
+  Scratch<T> counts_, ratios_, square_, panels_;
   Scratch<V> sums_;
 };
 
@@ -112,6 +129,7 @@ void weigh_terms(Matrix<const T> topics, double scale, double offset, Span<const
   [[maybe_unused]] const FlushDenormals flush;
   with_vector<T>(topics.width, [&]<class V>() {
     constexpr Index kAhead = 8;  // rows, which take about as long as a read from memory
+    Scratch<T> exponents(topics.width);
     Scratch<T> inverses(topics.width), rests(topics.width);  // an inverse of 0 keeps padding 0
     for (Index t = 0; t < totals.size; ++t) {
       const Digamma<V> psi(splat<V>(totals[t]));
@@ -120,10 +138,11 @@ void weigh_terms(Matrix<const T> topics, double scale, double offset, Span<const
     for (Index i = 0; i < terms.size; ++i) {
       const Id soon = terms[smaller(i + kAhead, terms.size - 1)];
       prefetch_row(topics[soon], totals.size), prefetch_row(out[soon], totals.size);
-      for (Index t = 0; t < totals.size; t += kLanes<V>) {
-        const V parameters = load<V>(topics[terms[i]] + t) * T(scale) + T(offset);
-        store(out[terms[i]] + t, weights_of(parameters, load<V>(inverses + t), load<V>(rests + t)));
-      }
+      const T* row = topics[terms[i]];
+      weigh<V, T>(
+          totals.size, [&](Index t) { return load<V>(row + t) * T(scale) + T(offset); },
+          [&](Index t) { return load<V>(inverses + t); },
+          [&](Index t) { return load<V>(rests + t); }, exponents, out[terms[i]]);
     }
   });
 }
@@ -142,12 +161,12 @@ void infer_mixtures(Csr<T> x, Matrix<const T> term_weights, double prior, Index 
   Document<T> document(k, longest);
   Scratch<T> mixture(size), weights(size), shares(size), is_topic(size);
   for (Index t = 0; t < k; ++t) is_topic[t] = 1;
-  const auto weigh = [&](V totals) {
+  const auto reweigh = [&](V totals) {
     const Digamma<V> total(splat<V>(sum_lanes(totals)));
-    for (Index t = 0; t < k; t += kLanes<V>) {
-      const V inverse = total.inverse * load<V>(is_topic + t);
-      store(weights + t, weights_of(load<V>(mixture + t), inverse, total.rest));
-    }
+    weigh<V, T>(
+        k, [&](Index t) { return load<V>(mixture + t); },
+        [&](Index t) { return total.inverse * load<V>(is_topic + t); },
+        [&](Index) { return total.rest; }, shares, weights);
   };
 
   for (Index row = begin; row < end; ++row) {
@@ -155,7 +174,7 @@ void infer_mixtures(Csr<T> x, Matrix<const T> term_weights, double prior, Index 
     std::memcpy(mixture, mixtures[row], k * sizeof(T));
     V totals = {};
     for (Index t = 0; t < k; t += kLanes<V>) totals += load<V>(mixture + t);
-    weigh(totals);
+    reweigh(totals);
     for (Index iteration = 0; iteration < max_iter; ++iteration) {
       document.share(weights, shares);
       V changes = totals = V{};
@@ -166,7 +185,7 @@ void infer_mixtures(Csr<T> x, Matrix<const T> term_weights, double prior, Index 
         changes += larger(change, -change), totals += updated;
         store(mixture + t, updated);
       }
-      weigh(totals);
+      reweigh(totals);
       if (sum_lanes(changes) < tolerance * k) break;
     }
     std::memcpy(mixtures[row], mixture, k * sizeof(T));

@@ -52,23 +52,29 @@ struct Digamma {
 
   EMOFAST_INLINE explicit Digamma(V x) {
     using T = Lane<V>;
-    constexpr int kThreshold = 6;
     constexpr T kTiny = 1e-30;  // stands for 0, and keeps the one division finite
     const V one = splat<V>(1);
-    V numerator = {};  // over `product`, it is the sum of the steps
-    raised = x = larger(splat<V>(kTiny), x), product = one;
-    EMOFAST_UNROLL for (int step = 0; step < kThreshold; ++step) {
-      const auto low = x < T(kThreshold - step);
-      const V factor = low ? x + T(step) : one;
-      numerator = numerator * factor + (low ? product : V{});
-      product *= factor;
-      raised += low ? one : V{};
-    }
+    raised = larger(splat<V>(kTiny), x);
+    // Four steps, two and one are each taken at once if needed. They sum to slope / product.
+    auto low = raised < 3;
+    const V outer = raised * (raised + 3);
+    V slope = low ? (2 * raised + 3) * (2 * outer + 2) : V{};
+    product = low ? outer * (outer + 2) : one;
+    const auto take = [&](V own_product, V own_slope) {
+      const V factor = low ? own_product : one;
+      slope = slope * factor + (low ? own_slope * product : V{}), product *= factor;
+    };
+    raised += low ? 4 * one : V{}, low = raised < 5;
+    take(raised * raised + raised, 2 * raised + 1);
+    raised += low ? 2 * one : V{}, low = raised < 6;
+    take(raised, one);
+    raised += low ? one : V{};
+
     const V both = 1 / (product * raised);
     inverse = both * product;
     const V square = inverse * inverse;
     const V series = T(1. / 12) - square * (T(1. / 120) - square * T(1. / 252));
-    rest = -(numerator * raised * both + T(0.5) * inverse) - square * series;
+    rest = -(slope * raised * both + T(0.5) * inverse) - square * series;
   }
 };
 

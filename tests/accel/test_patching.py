@@ -7,7 +7,7 @@ import sys
 import joblib
 import numpy as np
 import pytest
-from sklearn.decomposition import NMF, PCA, MiniBatchNMF, TruncatedSVD
+from sklearn.decomposition import NMF, PCA, TruncatedSVD
 from sklearn.feature_extraction.text import (
     CountVectorizer,
     HashingVectorizer,
