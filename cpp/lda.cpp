@@ -98,7 +98,7 @@ class Document {
       for (Index t = 0; t < depth; t += 2) {
         V first = sums[t], second = sums[t + 1];
         EMOFAST_UNROLL for (int i = 0; i < n; ++i) {
-          if (n == kPanel) __builtin_prefetch(panel + (depth + t) * n + 2 * i);
+          if (n == kPanel) __builtin_prefetch(panel + (depth + t) * n + 2 * i);  // the next panel
           first += ratios[i] * panel[t * n + i];
           second += ratios[i] * panel[(t + 1) * n + i];
         }
@@ -198,30 +198,47 @@ void infer_mixtures(Csr<T> x, Matrix<const T> term_weights, double prior, Index 
   }
 }
 
+// [begin, end) is a range of terms, so that no two calls write the same row.
 template <Isa, class T>
 void add_topic_counts(Csr<T> ratios, Matrix<const T> mixture_weights, Matrix<const T> term_weights,
                       double step, Matrix<T> topics, Span<double> totals, Index begin, Index end) {
   [[maybe_unused]] const FlushDenormals flush;
-  const Index k = totals.size;
+  constexpr int kRoom = 512;  // entries that are picked out at a time, with no branch
+  constexpr int kAhead = 12;  // entries, which take about as long as a read from memory
+  struct {
+    Index document;
+    Id term;
+    T ratio;
+  } picked[kRoom];
+  int n = 0;
   Scratch<T> added(topics.width);
-  with_vector<T>(topics.width, [&]<class V>() {
-    for (Index row = begin; row < end; ++row) {
-      const Index stop = ratios.indptr[row + 1];
-      const Id* later = later_columns(ratios, stop);
-      const T* weights = mixture_weights[row];
-      for (Index at = ratios.indptr[row]; at < stop; ++at) {
-        prefetch_row(term_weights[later[at]], k), prefetch_row(topics[later[at]], k);
-        const T *from = term_weights[ratios.indices[at]], ratio = ratios.data[at] * T(step);
-        T* to = topics[ratios.indices[at]];
-        for (Index t = 0; t < k; t += kLanes<V>) {
-          const V counts = load<V>(weights + t) * load<V>(from + t) * ratio;
-          store(to + t, load<V>(to + t) + counts);
-          store(added + t, load<V>(added + t) + counts);
-        }
+  const auto add_picked = [&]<class V>() {
+    const Index k = totals.size, width = topics.width;
+    T* const sums = added;
+    for (int i = 0, count = n; i < count; ++i) {
+      const Index soon = picked[smaller(i + kAhead, count - 1)].term * width;
+      prefetch_row(term_weights.data + soon, k), prefetch_row(topics.data + soon, k);
+      const auto [document, term, ratio] = picked[i];
+      const T *of_document = mixture_weights[document], *of_term = term_weights[term];
+      T* const to = topics[term];
+      for (Index t = 0; t < k; t += kLanes<V>) {
+        const V counts = load<V>(of_document + t) * load<V>(of_term + t) * ratio;
+        store(to + t, load<V>(to + t) + counts);
+        store(sums + t, load<V>(sums + t) + counts);
       }
-      for (Index t = 0; t < k; ++t) totals[t] += added[t], added[t] = 0;
     }
-  });
+    for (Index t = 0; t < k; ++t) totals[t] += added[t], added[t] = 0;
+    n = 0;
+  };
+  for (Index row = 0; row + 1 < ratios.indptr.size; ++row) {
+    for (Index at = ratios.indptr[row], stop = ratios.indptr[row + 1]; at < stop; ++at) {
+      const Id term = ratios.indices[at];
+      picked[n] = {row, term, ratios.data[at] * T(step)};
+      n += (term >= begin) & (term < end);
+      if (n == kRoom) with_vector<T>(topics.width, add_picked);
+    }
+  }
+  with_vector<T>(topics.width, add_picked);
 }
 
 // ln Gamma comes from Stirling's series, at the same raised number as psi.

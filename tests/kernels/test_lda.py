@@ -92,10 +92,11 @@ def test_a_document_gets_the_same_bits_whatever_came_before_it(kernels, dtype):
 @topic_counts
 def test_add_topic_counts(kernels, k, dtype):
     ratios, term_weights, weights = problem(k, dtype)
-    added = 3 * term_weights * (ratios[5:].T @ weights[5:])
+    added = 3 * term_weights * (ratios.T @ weights)
+    added[:5] = added[250:] = 0
     topics, totals = pad(term_weights), np.ones(k)
     operands = rows_of(sparse.csr_array(ratios)).csr, pad(weights), pad(term_weights)
-    kernels.add_topic_counts(*operands, 3.0, topics, totals, 5, DOCUMENTS)
+    kernels.add_topic_counts(*operands, 3.0, topics, totals, 5, 250)
     assert_allclose(topics, pad(term_weights + added), TOLERANCE[dtype])
     assert_allclose(totals, 1 + added.sum(axis=0), TOLERANCE[dtype])
 

@@ -275,7 +275,10 @@ def add_topic_counts(
     begin: int,
     end: int,
 ) -> None:
-    """topics += step * term_weights * (ratios' mixture_weights); add its column sums to totals."""
+    """topics += step * term_weights * (ratios' mixture_weights), in the rows of a range of terms.
+
+    Add the column sums of that gain to `totals`.
+    """
 
 def sum_dirichlet(parameters: Array, prior: float) -> float:
     """The sum of (prior - x) psi(x) + ln Gamma(x) over the parameters."""

@@ -30,6 +30,8 @@ _CALLS_PER_THREAD = 12
 _DOCUMENT_COST = 30
 # An entry is visited at every iteration, and a term is weighed once.
 _WEIGHTS_PER_WORK = 4
+# The M-step is shared out by terms. Each share has to look through all the entries.
+_TERM_RANGES = 4
 # The topics' scale is multiplied out below this, long before float32 would overflow.
 _LEAST_SCALE = 1e-12
 # Above this parameter a weight, about exp(-1 / x), is far from underflow in float64.
@@ -64,6 +66,12 @@ class Batch:
         occurs = np.zeros(self.rows.shape[1], bool)
         occurs[self.rows.csr.indices] = True
         return np.flatnonzero(occurs).astype(np.int32)
+
+    @cached_property
+    def term_ranges(self) -> list[RowRange]:
+        """Ranges with about as many of those terms each. No number of threads changes them."""
+        parts = np.array_split(self.terms, _TERM_RANGES)
+        return [(int(part[0]), int(part[-1]) + 1) for part in parts if len(part)]
 
     @cached_property
     def _ranges(self) -> list[RowRange]:
@@ -134,15 +142,19 @@ class Topics:
         if self.scale < _LEAST_SCALE:
             self.stored *= self.scale
             self.scale = 1.0
-        added = np.zeros(self.n_topics)
         operands = (
             rows.csr._replace(data=ratios),
             weights,
             self._weights,
             rate * copies / self.scale,
         )
-        kernels.add_topic_counts(*operands, self.stored, added, 0, rows.shape[0])
-        self.totals += rate * (self.prior * self.n_terms - self.totals) + added * self.scale
+        added = np.zeros((len(batch.term_ranges), self.n_topics))
+        calls = [
+            (*operands, self.stored, added[i], *terms) for i, terms in enumerate(batch.term_ranges)
+        ]
+        parallel_calls(kernels.add_topic_counts, calls)
+        self.totals += rate * (self.prior * self.n_terms - self.totals)
+        self.totals += added.sum(axis=0) * self.scale
 
 
 def _with_own_terms(rows: SparseRows, per_topic: Array) -> tuple[SparseRows, Array]:

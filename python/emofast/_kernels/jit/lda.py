@@ -168,9 +168,11 @@ def add_topic_counts(
 ) -> None:
     saved = flush_denormals()
     rows, width = sparse(ratios), topics.shape[1]
-    for row in range(begin, end):
+    for row in range(len(ratios.indptr) - 1):
         weights = pointer(mixture_weights) + row * width
         for at in range(rows.indptr[row], rows.indptr[row + 1]):
+            if not begin <= rows.indices[at] < end:
+                continue
             place, ratio = rows.indices[at] * width, rows.data[at] * step
             term, to = pointer(term_weights) + place, pointer(topics) + place
             for t in range(len(totals)):
