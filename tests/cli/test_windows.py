@@ -22,7 +22,7 @@ def windows(tmp_path, monkeypatch):
     monkeypatch.setattr(platform, "system", lambda: "Windows")
     Path("temp").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temp"))
-    Path("in.csv").write_text("day,text\n01/02/2024,so happy\n13/02/2024,so sad\n02/13/2024,fine\n")
+    Path("in.csv").write_text("text\nso happy\nso sad\n")
 
 
 class ClosedPipe(io.RawIOBase):
@@ -83,7 +83,7 @@ def test_a_temporary_copy_of_a_large_batch_is_deleted(monkeypatch, files_in_use_
 
 
 def test_an_error_in_the_middle_of_a_file_is_the_one_reported(capsys, files_in_use_stay):
-    line = "score in.csv -o out.csv --report page.html --time day"
-    assert cli.run(line.split()) == 2
-    assert "follow no one order" in capsys.readouterr().err
-    assert sorted(os.listdir()) == ["in.csv", "out.csv", "temp"]
+    Path("in.csv").write_text(f"id,text\n1,so happy\n2,too,{'long' * 10_000}\n")
+    assert cli.run(["score", "in.csv", "-o", "out.csv", "--rejects", "bad.xlsx"]) == 2
+    assert "a sheet's cell holds" in capsys.readouterr().err
+    assert sorted(os.listdir()) == ["in.csv", "temp"]
