@@ -18,8 +18,8 @@ TEXTS = ["I am not happy but so sad. Really!", "got the job"]
 ODD_VALUES = [None, True, -1, 0, 1, 2**31, 1e308, float("nan"), "", "joy", [], [0], [[]], {}]
 LEXICONS = [
     b"word,emotion,weight\nsick,joy,0.5\nhapp*,fear,2\nover the moon,neutral,1\n",
-    b"abandon\tfear\t1\nabandon\tjoy\t0\n",
-    b"word;joy;fear\nglad;1;0\n:-);1;0\n",
+    b"abandon\tfear\t1\nabandon\tjoy\t0\nglad\tjoy\t1\n",
+    b"word;joy;fear\nglad;1;0\n:-(;0;1\n",
 ]
 
 

@@ -11,10 +11,9 @@ from emofast.findings.dates import DateReader
 TABLES = [
     b'item,rater,label,valence\n1,ann,joy,5\n1,bob,"joy, fear",4\n2,ann,fear,NA\n2,bob,-,1\n',
     b"clip,ann,bob\na,joy,Joy\nb,fear,+\n",
-    b"coder,t1,t2,t3\nann,joy,fear,joy\nbob,joy,fear,joy\n",
-    b"item,joy,fear\na,3,0\nb,1,2\n",
+    b"rater,t1,t2,t3\nann,joy,fear,joy\nbob,joy,fear,joy\n",
     b"HITId,WorkerId,AssignmentId,AssignmentStatus,Input.text,Answer.taskAnswers\n"
-    b'1,ann,a,Submitted,hi,"[{""mood"":{""Joy"":true}}]"\n1,bob,b,Rejected,hi,[]\n',
+    b'1,ann,a,Submitted,hi,"[{""mood"":{""Joy"":true}}]"\n1,bob,b,Rejected,hi,[{}]\n',
     b"HITId,WorkerId,AssignmentId,Answer.mood.Joy,Answer.mood.Fear\n1,a,1,true,false\n1,b,2,,true\n",
     b'id,annotator,annotation_id,text,mood\n1,a,1,hi,"{""choices"":[""Joy""]}"\n1,b,2,hi,Joy\n',
 ]
@@ -38,9 +37,9 @@ DATES = [
 ]
 
 
-def ratings(name, data, folder):
+def ratings(name, data, folder, **options):
     (path := folder / name).write_bytes(data)
-    found = read_ratings(path)
+    found = read_ratings(path, **options)
     consensus(found)
     json.dumps(analyze(found).to_dict(), allow_nan=False)
 
@@ -54,6 +53,8 @@ def dates(data, folder):
 
 CASES = {
     partial(ratings, "ratings.csv"): TABLES,
+    partial(ratings, "ratings.csv", holds="counts"): [b"item,joy,fear\na,3,0\nb,1,2\n"],
+    partial(ratings, "ratings.csv", holds="valence"): [b"item,ann,self\na,3,1\nb,1.5,2\nc,,4\n"],
     partial(ratings, "ratings.jsonl"): RECORDS,
     partial(ratings, "Ses01F_impro01.txt"): [IEMOCAP],
     dates: DATES,
