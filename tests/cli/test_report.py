@@ -227,3 +227,10 @@ def test_wrong_use_is_refused_and_writes_nothing(line, message, capsys):
     assert cli.run(["report", *line.split()]) == 2
     assert message in capsys.readouterr().err
     assert [(path.name, path.read_bytes()) for path in Path().iterdir()] == [("in.csv", before)]
+
+
+@pytest.mark.parametrize("other", ["LEEDS", "Leeds.", "Ｌｅｅｄｓ", "Bath"])
+def test_groups_that_look_alike_are_pointed_out(other, capsys):
+    scored_file(text=["Fine"] * 3, town=["Leeds", other, "York"])
+    assert cli.run(["report", "in.csv", "--by", "town", "--table", "towns.csv"]) == 0
+    assert (f'"{other}"' in capsys.readouterr().err) == (other != "Bath")

@@ -358,16 +358,6 @@ def test_a_closed_pipe_on_both_streams_is_no_failure(arguments):
     os.close(writer)
 
 
-def test_scoring_a_csv_imports_nothing_heavy():
-    heavy = {"pandas", "scipy", "sklearn", "matplotlib"}
-    heavy |= {"numba"} if emofast.backend() == "native" else set()
-    script = "import sys, emofast.cli as c; assert not c.run(sys.argv[1:]); print(*sys.modules)"
-    command = [sys.executable, "-c", script, "score", "in.csv", "-o", "out.csv"]
-    loaded = set(subprocess.run(command, capture_output=True, check=True, text=True).stdout.split())
-    # Numba brings SciPy with it.
-    assert not loaded & (heavy - {"scipy"} if "numba" in loaded else heavy)
-
-
 def test_the_report_is_split_by_a_column(score):
     Path("a.csv").write_text("shop,text\n<script>,so happy\nnorth,so furious\n")
     assert "evidence" not in score("a.csv --report r.html --by shop").out

@@ -126,7 +126,8 @@ class Job:
         if self.unsure:
             chances = scores.select(self.scorer.emotions).columns
             shortlist = Shortlist.of(output, rows[self.text], chances, self.unsure)
-            output = OutputRows(pa.Table.from_batches([], self.schema))
+            nothing = [pa.nulls(0, field.type) for field in self.schema]
+            output = OutputRows(pa.Table.from_arrays(nothing, schema=self.schema))
         table, lines, guarded = self.rendered(output)
         summary = replace(
             self.blank_summary(),

@@ -8,10 +8,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from sklearn.base import BaseEstimator, clone
-from sklearn.exceptions import NotFittedError
-from sklearn.utils import get_tags
-from sklearn.utils.validation import check_is_fitted
 
 from emofast.emotion.categories import NEUTRAL, Emotions, parse_emotions
 from emofast.emotion.model import Model, resolve_model
@@ -239,9 +235,16 @@ def _with_merges(rename: Mapping[Any, Any], emotions: Emotions | None) -> dict[s
 
 def _ready(model: Any, texts: Any, emotions: Emotions | None) -> tuple[Model, Emotions | None]:
     """A model that is loaded or fitted, and the emotions still to be picked from it."""
+    if not hasattr(model, "__sklearn_tags__"):
+        return resolve_model(model), emotions
+    # Only now: scikit-learn takes longer to import than most evaluations take to run.
+    from sklearn.base import clone
+    from sklearn.exceptions import NotFittedError
+    from sklearn.utils import get_tags
+    from sklearn.utils.validation import check_is_fitted
+
     try:
-        if isinstance(model, BaseEstimator):
-            check_is_fitted(model)
+        check_is_fitted(model)
     except NotFittedError:
         if get_tags(model).target_tags.required:
             raise InputError(

@@ -214,6 +214,11 @@ class RowCounter:
             values = cells[key].drop_nulls().unique()
             if self._most_groups and (values == groups.OTHERS).any():
                 notes.append(f'Only the first {self._most_groups:,} values of "{name}" are groups.')
+            if alike := groups.look_alikes(values):
+                notes.append(
+                    f'"{alike[0]}" and "{alike[1]}" in "{name}" are counted apart. If they are one '
+                    "group, spell them alike."
+                )
             orders[key] = groups.in_own_order(
                 values, self._declared[key], self._question.date_order
             )

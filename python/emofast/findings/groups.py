@@ -23,6 +23,8 @@ _KEPT_KINDS = (
 _NAMED_SEQUENCES = (calendar.month_name, calendar.month_abbr, calendar.day_name, calendar.day_abbr)
 # So many words, such as "unknown", may stand among numbers or dates. They go last.
 _MOST_STRAY_WORDS = 2
+# A column with more values holds ids, in which case matters.
+_MOST_TYPED_VALUES = 1000
 
 
 def read_values(column: pa.ChunkedArray) -> pl.Series:
@@ -44,6 +46,15 @@ def spelt(values: pl.Series) -> pl.Series:
     if values.dtype == pl.String:
         return values
     return pl.Series(as_text(values.to_arrow()))
+
+
+def look_alikes(values: pl.Series) -> list[str]:
+    """The first distinct values that differ only in case, width or a closing full stop."""
+    if values.dtype != pl.String or len(values) > _MOST_TYPED_VALUES:
+        return []
+    plain = pl.col("value").str.normalize("NFKC").str.to_lowercase().str.strip_suffix(".")
+    alike = values.sort().to_frame("value").filter(plain.is_duplicated())
+    return alike.filter(plain == plain.first())["value"].to_list()
 
 
 def declared_order(column: pa.ChunkedArray) -> list[str]:

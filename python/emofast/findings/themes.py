@@ -1,11 +1,13 @@
 """What the sampled texts of each label are about."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
-from emofast.findings.topic_model import Topics, topics
+if TYPE_CHECKING:
+    from emofast.findings.topic_model import Topics
 
 # Fewer texts have no topics that would come out again in another sample.
 LEAST_TEXTS = 10
@@ -25,7 +27,7 @@ class Themes:
     """The sampled rows of one label, and their topics."""
 
     rows: pl.DataFrame
-    topics: Topics
+    topics: "Topics"
 
     def topic_of(self, chosen: pl.Expr) -> int | None:
         """The topic that sets some of the rows apart from the others, if one does."""
@@ -44,6 +46,8 @@ def find_themes(sample: pl.DataFrame, labels: list[str]) -> dict[str, Themes]:
     for label in labels[:_MOST_LABELS]:
         rows = sample.filter(pl.col("label") == label)
         if len(rows) >= LEAST_TEXTS:
+            from emofast.findings.topic_model import topics  # with it, all of scikit-learn
+
             n_topics = int(np.clip(len(rows) // _TEXTS_PER_TOPIC, 2, _MOST_TOPICS))
             if (own := topics(rows["text"].to_list(), n_topics)).words:
                 found[label] = Themes(rows, own)

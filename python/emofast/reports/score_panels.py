@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -16,9 +16,11 @@ from emofast.findings.arcs import Arc
 from emofast.findings.contrasts import Contrast
 from emofast.findings.gathering import NORM_RANGE
 from emofast.findings.shares import Shares
-from emofast.findings.topic_model import Topics
 from emofast.reports.drawing import GREY, emotion_colours, plain
 from emofast.reports.panels import Panel
+
+if TYPE_CHECKING:
+    from emofast.findings.topic_model import Topics
 
 UNLABELLED = "no label"
 # Below it, a share is drawn hollow.
@@ -67,7 +69,7 @@ def shares_panel(total: Shares) -> Panel:
     return _bars_panel("Share of all rows", labelled)
 
 
-def topics_panel(title: str, topics: Topics, colour: str = _INK) -> Panel:
+def topics_panel(title: str, topics: "Topics", colour: str = _INK) -> Panel:
     """Each topic's share of the texts, beside its first words."""
     bars = [
         _Bar(plain(", ".join(words[:3])), share, f"{share:.0%}", colour)
