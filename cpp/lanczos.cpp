@@ -5,20 +5,22 @@
 namespace emofast {
 namespace {
 
-// The basis is far larger than the cache, so each block's rows are asked for one turn early.
+constexpr Index kGroup = 4;  // blocks whose sums stay in registers; more would fill a cache set
+
+// The basis is far larger than the cache, so each turn fetches the tiles of the next. This is how
+// far off they lie, when a turn takes `step` blocks.
 template <class T>
-EMOFAST_INLINE void prefetch_next(Stack<const T> basis, Index block, Index row, Index end) {
-  if (++block == basis.count) block = 0, row += kTileRows;
-  if (row == end) return;
-  for (Index i = 0; i < kTileRows * basis.width; i += 64 / sizeof(T))
-    __builtin_prefetch(basis[block][row] + i);
+EMOFAST_INLINE Index to_next_turn(Stack<const T> basis, Index block, Index step) {
+  return (block + step < basis.count ? step * basis.rows : kTileRows - block * basis.rows) *
+         basis.width;
 }
 
 }  // namespace
 
 template <Isa, class T>
 void multiply(Csr<T> x, Matrix<const T> dense, Matrix<T> out, Index begin, Index end) {
-  with_vector<T>(dense.width, [&]<class V>() { gather_rows<V>(x, begin, end, dense, out[begin]); });
+  with_vector<T>(dense.width,
+                 [&]<class V>() { gather_rows<V>(x, begin, end, dense, out[begin], out[begin]); });
 }
 
 template <Isa, class T>
@@ -27,9 +29,8 @@ void project(Stack<const T> basis, Matrix<const T> block, Matrix<T> out, Index b
   with_vector<T>(block.width, [&]<class V>() {
     for (Index row = begin; row < end; row += kTileRows) {
       for (Index b = 0; b < basis.count; ++b) {
-        prefetch_next(basis, b, row, end);
         product<V, T>({basis[b][row], 1, basis.width}, block[row], basis.width, kTileRows,
-                      block.width, true, out[b * basis.width]);
+                      block.width, true, out[b * basis.width], 0, to_next_turn(basis, b, 1));
       }
     }
   });
@@ -43,13 +44,15 @@ void combine(Stack<const T> basis, Matrix<const T> weights, bool add, Matrix<T> 
   Scratch<T> tile(kTileRows * out.width);
   with_vector<T>(out.width, [&]<class V>() {
     for (Index row = begin; row < end; row += kTileRows) {
-      for (Index b = 0; b < basis.count; ++b) {
-        prefetch_next(basis, b, row, end);
-        product<V, T>({basis[b][row], basis.width, 1}, weights[b * basis.width], kTileRows,
-                      basis.width, out.width, b > 0, tile);
+      for (Index b = 0; b < basis.count; b += kGroup) {
+        const Strided<T> group{basis[b][row], basis.width, 1, smaller(kGroup, basis.count - b),
+                               basis.rows * basis.width};
+        product<V, T>(group, weights[b * basis.width], kTileRows, basis.width, out.width, b > 0,
+                      tile, 0, to_next_turn(basis, b, kGroup));
       }
-      for (Index i = 0; i < tile.size(); i += kLanes<V>)
-        store(out[row] + i, add ? load<V>(tile + i) + load<V>(out[row] + i) : load<V>(tile + i));
+      T *const from = tile, *const to = out[row];
+      for (Index i = 0, size = tile.size(); i < size; i += kLanes<V>)
+        store(to + i, add ? load<V>(from + i) + load<V>(to + i) : load<V>(from + i));
     }
   });
 }

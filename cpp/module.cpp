@@ -24,18 +24,23 @@ namespace {
 
 using WithoutGil = pybind11::call_guard<pybind11::gil_scoped_release>;
 
-// The kernel as a function of a team and a list of argument tuples. It returns a number for each.
+// The kernel as a function of the arguments of Team::run, with a tuple for each task. It returns a
+// number for each.
 template <class Result, class... Arguments>
 auto for_team(Result (*kernel)(Arguments...)) {
-  return [kernel](Team& team, const std::vector<std::tuple<Arguments...>>& calls) {
+  return [kernel](Team& team, const std::vector<std::tuple<Arguments...>>& calls,
+                  Span<const Byte> shared) {
     std::vector<double> results(calls.size());
-    team.run(calls.size(), [&](Index i) {
-      if constexpr (std::is_void_v<Result>) {
-        std::apply(kernel, calls[i]);
-      } else {
-        results[i] = std::apply(kernel, calls[i]);
-      }
-    });
+    team.run(
+        calls.size(),
+        [&](Index i) {
+          if constexpr (std::is_void_v<Result>) {
+            std::apply(kernel, calls[i]);
+          } else {
+            results[i] = std::apply(kernel, calls[i]);
+          }
+        },
+        shared);
     return results;
   };
 }
@@ -97,7 +102,7 @@ void bind_kernels(pybind11::module_& module, const char* name) {
 PYBIND11_MODULE(_core, module) {
   using namespace emofast;
   pybind11::class_<Team>(module, "Team", pybind11::module_local())
-      .def(pybind11::init())
+      .def(pybind11::init<Index>())
       .def("recruit", &Team::recruit)
       .def("help", &Team::help, WithoutGil());
   module.def("pack_strings", pack_strings);

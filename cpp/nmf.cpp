@@ -24,15 +24,21 @@ double sweep(T* tile, const T* targets, Matrix<const T> gram, const T* step_size
   using V = Vector<T>;
   constexpr int n = kSumRegisters / 4;
   V violation = {};
-  for (Index lane = 0; lane < kTileRows; lane += n * kLanes<V>) {
-    for (Index first = 0; first < k; first += 4) {
-      V gradients[4][n] = {};
+  for (Index first = 0; first < k; first += 4) {
+    for (Index lane = 0; lane < kTileRows; lane += n * kLanes<V>) {
+      V gradients[4][n];
+      EMOFAST_UNROLL for (int r = 0; r < 4; ++r) {
+        EMOFAST_UNROLL for (int i = 0; i < n; ++i) {
+          gradients[r][i] = l1 - load<V>(targets + (first + r) * kTileRows + lane + i * kLanes<V>);
+        }
+      }
       accumulate(gradients, {gram[first], gram.width, 1}, tile + lane, kTileRows, k);
       EMOFAST_UNROLL for (int r = 0; r < 4; ++r) {
         const Index t = first + r;
+        if (t == k) break;
         EMOFAST_UNROLL for (int i = 0; i < n; ++i) {
           const Index at = t * kTileRows + lane + i * kLanes<V>;
-          const V gradient = gradients[r][i] - (load<V>(targets + at) - l1);
+          const V gradient = gradients[r][i];
           const V before = load<V>(tile + at);
           const V after = larger(before - gradient * step_sizes[t], V{});
           violation += larger(-gradient, before == 0 ? V{} : gradient);

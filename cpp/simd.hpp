@@ -80,25 +80,30 @@ EMOFAST_INLINE Lane<V> sum_lanes(V v) {
   }
 }
 
-template <int first, class V, int... i>
-EMOFAST_INLINE V interleave(V a, V b, std::integer_sequence<int, i...>) {
-  return __builtin_shufflevector(a, b, (first + i / 2 + i % 2 * kLanes<V>)...);
+// Of rows a and b, swaps a's odd runs of `run` lanes with b's even ones.
+template <int run, class V, int... i>
+EMOFAST_INLINE void swap_runs(V& a, V& b, std::integer_sequence<int, i...>) {
+  const V upper = __builtin_shufflevector(a, b, (i & run ? i - run + kLanes<V> : i)...);
+  b = __builtin_shufflevector(a, b, (i & run ? i + kLanes<V> : i + run)...);
+  a = upper;
 }
 
-// Transposes a square of n vectors by log2(n) perfect shuffles.
+// Transposes a square of vectors: swaps its off-diagonal quarters, then those of each quarter.
+template <int run, class V>
+EMOFAST_INLINE void swap_quarters(V* rows) {
+  EMOFAST_UNROLL for (int i = 0; i < kLanes<V>; ++i) {
+    if (!(i & run))
+      swap_runs<run>(rows[i], rows[i + run], std::make_integer_sequence<int, kLanes<V>>{});
+  }
+  if constexpr (run > 1) swap_quarters<run / 2>(rows);
+}
+
 template <class V, class T>
 EMOFAST_INLINE void transpose_square(const T* from, Index from_stride, T* to, Index to_stride) {
   constexpr int n = kLanes<V>;
-  constexpr std::make_integer_sequence<int, n> lanes;
-  V rows[n], mixed[n];
+  V rows[n];
   EMOFAST_UNROLL for (int i = 0; i < n; ++i) rows[i] = load<V>(from + i * from_stride);
-  EMOFAST_UNROLL for (int round = 0; round < __builtin_ctz(n); ++round) {
-    EMOFAST_UNROLL for (int i = 0; i < n / 2; ++i) {
-      mixed[2 * i] = interleave<0>(rows[i], rows[i + n / 2], lanes);
-      mixed[2 * i + 1] = interleave<n / 2>(rows[i], rows[i + n / 2], lanes);
-    }
-    EMOFAST_UNROLL for (int i = 0; i < n; ++i) rows[i] = mixed[i];
-  }
+  swap_quarters<n / 2>(rows);
   EMOFAST_UNROLL for (int i = 0; i < n; ++i) store(to + i * to_stride, rows[i]);
 }
 

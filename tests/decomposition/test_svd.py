@@ -143,7 +143,7 @@ def test_randomized_is_scikit_learns(counts, assert_close, log, dtype, shape, op
     ("change", "options", "reason"),
     [
         (lambda X: X.toarray(), {}, "the input is dense"),
-        (lambda X: X, {"algorithm": "arpack"}, "it asks for ARPACK"),
+        (lambda X: X.toarray(), {"algorithm": "arpack"}, "the input is dense"),
         (lambda X: X[:8], {}, "the matrix is small or badly conditioned"),
         (lambda X: X[[0, 1] * 40], {}, "the matrix is small or badly conditioned"),
     ],

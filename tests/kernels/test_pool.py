@@ -94,10 +94,10 @@ def test_each_call_of_a_kernel_is_made_and_keeps_its_place(kernels, using, n_thr
 
 
 def test_helpers_leave_a_team_that_has_no_work(native):
-    team = native.Team()
-    assert (team.recruit(1), team.recruit(1)) == (1, 0)
-    team.help()
-    assert team.recruit(1) == 1
+    team = native.Team(3)
+    assert (team.recruit(), team.recruit()) == ([1, 2], [])
+    team.help(2)
+    assert team.recruit() == [2]
 
 
 OUTLIVING = """

@@ -17,13 +17,14 @@ INSTRUCTION_SET: str
 class Team:
     """Threads that wait for work in C++; see cpp/team.hpp. It has no twin.
 
-    Each kernel on floats also takes a team and a list of argument tuples, and returns a list.
+    Each kernel on floats may also be called as ``kernel(team, argument_tuples, shared_bytes)``.
     """
 
-    def recruit(self, wanted: int) -> int:
-        """How many more threads must call `help`, for the team to have this many helpers."""
+    def __init__(self, size: int) -> None: ...
+    def recruit(self) -> list[int]:
+        """The seats for which a thread must call `help`."""
 
-    def help(self) -> None:
+    def help(self, seat: int) -> None:
         """Take part in the calls that are given this team, until there are none for a while."""
 
 def pack_strings(

@@ -11,6 +11,8 @@ from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
+from emofast._kernels.pool import threads
+
 _libraries = cache(ThreadpoolController)
 
 
@@ -35,13 +37,15 @@ if hasattr(os, "register_at_fork"):
 
 @contextmanager
 def serial_blas() -> Iterator[None]:
+    """For a solver. It also settles the number of threads, which each pass would look up."""
     shared = _shared
     with shared.lock:
         if not shared.holders:
             shared.limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
         shared.holders += 1
     try:
-        yield
+        with threads(None):
+            yield
     finally:
         with shared.lock:
             shared.holders -= 1

@@ -14,7 +14,7 @@ _LINE_AND_A_HALF = 96  # bytes; three AVX2 vectors
 _HUGE_PAGE = 1 << 21  # bytes
 _BLOCK_ENTRIES = 1 << 19  # a task of this size hides the cost of handing it to a thread
 _LEAST_WORK = 1 << 16  # takes about as long as two calls of a kernel do to start
-_MOST_WORK = 1 << 25  # a few milliseconds
+_SUM_WORK = 64  # the cost of a partial sum, which is zeroed and added up on another core
 
 RowRange = tuple[int, int]
 
@@ -50,13 +50,13 @@ def dense_blocks(rows: int, width: int) -> list[RowRange]:
     return [(begin, min(begin + step, rows)) for begin in range(0, rows, step)]
 
 
-def tapering_shares(work: int) -> Array:
+def tapering_shares(work: int, n_sums: int) -> Array:
     """Where to cut a kernel's pass, from 0 to 1. `work` counts entries times the factor's width.
 
-    Each block costs a call, and the last leaves a thread idle. So their number grows as the root of
-    the work, and they shrink toward the end.
+    Each block costs a call and its own `n_sums` partial sums, and the last leaves a thread idle. So
+    their number grows as the root of the work, and they shrink toward the end.
     """
-    count = max(math.isqrt(work // _LEAST_WORK), work // _MOST_WORK, 1)
+    count = max(math.isqrt(work // (_LEAST_WORK + _SUM_WORK * n_sums)), 1)
     shares: Array = 1 - np.linspace(1, 0, count + 1) ** 2
     return shares
 

@@ -9,17 +9,23 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from numbers import Integral
 from typing import Any, TypeVar
 
+import numpy as np
+
 from emofast._kernels import backend, kernels
+from emofast._kernels.arrays import Array
 from emofast.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_THREADS = 256  # the pool's size; it starts only those that it needs
-_CALLS_PER_THREAD = 64  # so many calls of a kernel, and Python looks for Ctrl-C
+_CALLS_PER_THREAD = 32  # so many calls of a kernel, and Python looks for Ctrl-C
+_MOST_SHARED = 1 << 24  # bytes, over all threads; more would not stay in the caches
+_NOTHING = np.zeros(0, np.uint8)
 _requested: ContextVar[int | None] = ContextVar("n_jobs", default=None)
 _executor: ThreadPoolExecutor
 _teams: threading.local  # each calling thread has its own, by their size
@@ -35,17 +41,20 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_start)
 
 
+def _cpu_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def thread_count(n_jobs: int | None = None) -> int:
     """How many threads to use. As in joblib, -1 means one per CPU and -2 one fewer."""
-    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if n_jobs is None:
         n_jobs = _requested.get()
     if n_jobs is None:
         settings = (os.environ.get(name, "") for name in ("EMOFAST_NUM_THREADS", "OMP_NUM_THREADS"))
-        n_jobs = next((int(text) for text in settings if text.isdecimal() and int(text)), cpus)
+        n_jobs = next((int(text) for text in settings if text.isdecimal() and int(text)), -1)
     if not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise InputError(f"n_jobs is {n_jobs!r}. Give a number of threads, or -1 for all CPUs.")
-    return min(n_jobs if n_jobs > 0 else max(cpus + 1 + n_jobs, 1), _MOST_THREADS)
+    return min(n_jobs if n_jobs > 0 else max(_cpu_count() + 1 + n_jobs, 1), _MOST_THREADS)
 
 
 @contextmanager
@@ -101,19 +110,25 @@ def parallel_map(
     return [results[position] for position in range(len(items))]
 
 
-def parallel_calls(kernel: Callable[..., Any], calls: list[tuple[Any, ...]]) -> list[Any]:
+def parallel_calls(
+    kernel: Callable[..., Any], calls: list[tuple[Any, ...]], shared: Array | None = None
+) -> list[Any]:
     """As `parallel_map`, for a kernel on floats and tuples of its arguments.
 
     The C++ kernels share the calls out themselves, which costs microseconds, as no thread sleeps
     or waits for the GIL. That lets a solver gain from threads on passes below a millisecond.
+    `shared` is an array that all calls read at random. Each thread fetches it whole beforehand.
     """
     if len(calls) < 2 or (n_threads := thread_count()) == 1 or backend() != "native":
         return parallel_map(lambda arguments: kernel(*arguments), calls)
     n_threads, teams = min(n_threads, len(calls)), vars(_teams)
-    team = teams.get(n_threads) or teams.setdefault(n_threads, kernels.Team())
+    team = teams.get(n_threads) or teams.setdefault(n_threads, kernels.Team(n_threads))
+    fetched = _NOTHING
+    if shared is not None and shared.nbytes * n_threads <= _MOST_SHARED:
+        fetched = shared.ravel().view(np.uint8)
     results, step = [], _CALLS_PER_THREAD * n_threads
     for first in range(0, len(calls), step):
-        for _ in range(team.recruit(n_threads - 1)):
-            _submit(team.help)
-        results += kernel(team, calls[first : first + step])
+        for seat in team.recruit():
+            _submit(partial(team.help, seat))
+        results += kernel(team, calls[first : first + step], _NOTHING if first else fetched)
     return results

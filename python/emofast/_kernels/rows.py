@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 # About half a millisecond: long beside the cost of a task, short beside a pass.
 _BLOCK_WORK = 1 << 23
 _LEAST_PART = 1 << 17  # entries; fewer are not worth a thread
+_MANY_READS = 8  # per row of a factor; with fewer, fetching all of it first does not pay
 _MOST_PARTS = 8  # each holds an array as long as a row
 
 
@@ -75,7 +76,9 @@ class SparseRows:
         """Blocks for `parallel_calls`, in such a pass. The dearest come first."""
         if width not in self._kernel_blocks:
             row_cost, indptr = 4 + width // 4, self.csr.indptr
-            blocks = self._cut(row_cost, tapering_shares(self._cost(row_cost) * width))
+            blocks = self._cut(
+                row_cost, tapering_shares(self._cost(row_cost) * width, width * width)
+            )
             blocks.sort(key=lambda rows: np.subtract(*(indptr[i] + row_cost * i for i in rows)))
             self._kernel_blocks[width] = blocks
         return self._kernel_blocks[width]
@@ -89,12 +92,19 @@ class SparseRows:
     def map(self, function: Callable[[int, int], Result], width: int = 0) -> list[Result]:
         return parallel_map(lambda block: function(*block), self.blocks(width))
 
+    def run(
+        self, kernel: Callable[..., Any], calls: list[tuple[Any, ...]], dense: Array
+    ) -> list[Any]:
+        """Make the calls of a pass, in which each entry picks a row of `dense`."""
+        reused = len(self.csr.indices) >= _MANY_READS * len(dense)
+        return parallel_calls(kernel, calls, dense if reused else None)
+
     def multiply(self, dense: Array, out: Array | None = None) -> Array:
         """This matrix times a padded one."""
         width = dense.shape[1]
         product = zero_factor(self.shape[0], width, dense.dtype) if out is None else out
         calls = [(self.csr, dense, product, *rows) for rows in self.kernel_blocks(width)]
-        parallel_calls(kernels.multiply, calls)
+        self.run(kernels.multiply, calls, dense)
         return product
 
     def count_columns(self) -> Offsets:

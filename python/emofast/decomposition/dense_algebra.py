@@ -36,7 +36,7 @@ def _stacked(basis: Array) -> Array:
 @lru_cache(256)
 def _blocks(n_rows: int, depth: int, width: int) -> list[RowRange]:
     """Ranges of rows for a product of a basis of `depth` columns with `width` others."""
-    shares = tapering_shares(n_rows * depth * width // _DENSE_ADVANTAGE)
+    shares = tapering_shares(n_rows * depth * width // _DENSE_ADVANTAGE, depth * width)
     edges = np.unique(np.ceil(shares * (n_rows // TILE_ROWS)).astype(int)) * TILE_ROWS
     return list(pairwise(edges.tolist()))
 
@@ -70,18 +70,25 @@ def remove(basis: Array, block: Array) -> Array:
     return overlap
 
 
+def gram_schmidt(block: Array, k: int) -> Array:
+    """Make k nearly orthogonal columns orthonormal, in place, each against those before it."""
+    return combine(block, np.linalg.inv(np.linalg.cholesky(project(block, block)[:k, :k]).T), block)
+
+
 def orthonormalize(
     block: Array,
     shape: tuple[int, int],
     rng: np.random.Generator,
     basis: Array | None = None,
     scale: float = 0.0,
+    roughly: bool = False,
 ) -> Array:
     """Make the block's columns orthonormal in place, and return R such that before = after @ R.
 
     Each pass divides by the root of the Gram matrix (Stathopoulos and Wu's SVQB). A direction that
     is mere rounding beside `scale` gives way to a random one, so the block keeps its full rank. It
-    also stays orthogonal to `basis`, as it must be to begin with.
+    also stays orthogonal to `basis`, as it must be to begin with. With `roughly`, half of the
+    digits are enough.
     """
     n_rows, width = shape
     epsilon = float(np.finfo(block.dtype).eps)
@@ -95,9 +102,9 @@ def orthonormalize(
         if lost.any():
             noise = rng.standard_normal((n_rows, lost.sum()))
             block[:n_rows, np.flatnonzero(lost)] = noise / np.sqrt(n_rows)
-        elif squares[0] > _WELL_CONDITIONED * squares[-1]:
+        elif squares[0] > (np.sqrt(epsilon) if roughly else _WELL_CONDITIONED) * squares[-1]:
             break
         if basis is not None:
             remove(basis, block)
-        scale = np.sqrt(epsilon) / epsilon / 8
+        scale = np.sqrt(epsilon) / epsilon / 8  # from now on, lost is below the root of epsilon
     return factor

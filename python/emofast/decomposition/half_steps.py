@@ -55,7 +55,7 @@ def update_frobenius(
     blocks = rows.kernel_blocks(width)
     grams = np.zeros((len(blocks), width if want_gram else 0, width), own.dtype)
     calls = [(*operands, grams[i], *block) for i, block in enumerate(blocks)]
-    violations = parallel_calls(kernels.update_mu if order is None else kernels.update_cd, calls)
+    violations = rows.run(kernels.update_mu if order is None else kernels.update_cd, calls, other)
     own_gram = _total_gram(grams) if want_gram else grams[0]
     return own_gram, 0.0 if order is None else sum(violations)
 
@@ -82,7 +82,7 @@ def update_kl(
     blocks = rows.kernel_blocks(width)
     totals = np.zeros((len(blocks), width))
     calls = [(*operands, totals[i], *block) for i, block in enumerate(blocks)]
-    parallel_calls(kernels.update_kl, calls)
+    rows.run(kernels.update_kl, calls, other)
     return np.asarray(totals.sum(axis=0))
 
 
@@ -125,4 +125,4 @@ def sum_fit(rows: SparseRows, own: Array, other: Array, log_floor: float | None 
     """The sum over stored entries of x times the model, or, given a floor, times its logarithm."""
     operands = rows.csr, own, other, log_floor is not None, log_floor or 0.0
     calls = [(*operands, *block) for block in rows.kernel_blocks(own.shape[1])]
-    return float(sum(parallel_calls(kernels.sum_fit, calls)))
+    return float(sum(rows.run(kernels.sum_fit, calls, other)))

@@ -10,12 +10,14 @@ from sklearn.exceptions import ConvergenceWarning
 
 from emofast._kernels.arrays import Array
 from emofast._kernels.layout import TILE_ROWS, aligned_zeros, pad, round_up
-from emofast.decomposition.dense_algebra import combine, orthonormalize, remove
+from emofast.decomposition.dense_algebra import combine, gram_schmidt, orthonormalize, remove
 
 # Writes the Gram matrix times its first argument into its second.
 GramProduct = Callable[[Array, Array], object]
 
-_MOST_RESTARTS = 100
+_MOST_RESTARTS = 100  # text needs one or two
+_DIGITS_PER_STEP = 0.7  # residuals seldom shrink faster, so an earlier check would be wasted
+_EQUAL = 2e-5  # a hidden copy of an eigenvalue this close to the last would change nothing
 
 
 def _capacity(k: int, width: int) -> int:
@@ -32,11 +34,13 @@ def leading_eigenpairs(
     """
     width = 8 if k <= 24 or dtype == np.float64 else 16
     while (_capacity(k, width) + 2) * width < n:
-        values, vectors = _iterate(apply, n, k, width, dtype, tol, rng)
+        values, vectors = _iterate(apply, _Basis(n, k, width, dtype, rng), k, tol)
         # A block finds at most `width` copies of an eigenvalue, so that many may hide more.
         first, last = values[: max(k - width + 1, 0)], values[width - 1 :]
         margin = max(tol * tol, 64 * float(np.finfo(dtype).eps))
-        if not ((first - last <= margin * first) & (last > (1 + 2e-5) * values[-1] + margin)).any():
+        if not (
+            (first - last <= margin * first) & (last > (1 + _EQUAL) * values[-1] + margin)
+        ).any():
             return values, vectors
         width *= 2
     identity = pad(np.eye(n, dtype=dtype))
@@ -49,49 +53,100 @@ def leading_eigenpairs(
     return values[::-1][:k], pad(vectors[:, ::-1][:, :k], dtype)
 
 
-def _iterate(
-    apply: GramProduct,
-    n: int,
-    k: int,
-    width: int,
-    dtype: np.dtype[Any],
-    tol: float,
-    rng: np.random.Generator,
-) -> tuple[Array, Array]:
-    capacity = _capacity(k, width)
-    basis = aligned_zeros((capacity + 1, round_up(n, TILE_ROWS), width), dtype)
-    projected = np.zeros((capacity * width, capacity * width))  # basis' G basis, upper triangle
-    basis[0, :n] = rng.random((n, width), np.float32) - 0.5
-    orthonormalize(basis[0], (n, width), rng)
-    epsilon = float(np.finfo(dtype).eps)
+class _Basis:
+    """Blocks that span a Krylov space of the Gram matrix G, and G's projection on them.
 
-    held, next_check = 0, 2 * k
+    In exact arithmetic a new block overlaps only the last two. Rounding adds a drift toward the
+    others, which each step multiplies by up to |G| over the least singular value of the coupling.
+    It does no harm below the root of epsilon (Simon 1984), so it is only removed on nearing that.
+    """
+
+    def __init__(self, n: int, k: int, width: int, dtype: np.dtype[Any], rng: np.random.Generator):
+        self.shape, self.rng, self.epsilon = (n, width), rng, float(np.finfo(dtype).eps)
+        self.capacity = _capacity(k, width)
+        self.blocks = aligned_zeros((self.capacity + 1, round_up(n, TILE_ROWS), width), dtype)
+        self.projected = np.zeros((self.capacity * width,) * 2)  # its upper triangle
+        self.held = 0  # the leading blocks, which a restart has filled with Ritz vectors
+        self.drift, self.has_drifted = 0.0, False
+        self.blocks[0, :n] = rng.random((n, width), np.float32) - 0.5
+        orthonormalize(self.blocks[0], self.shape, rng)
+
+    def extend(self, apply: GramProduct, j: int) -> Array:
+        """Make block j + 1 from G times block j. Returns their coupling."""
+        width, block, earlier = self.shape[1], self.blocks[j + 1], self.blocks[: j + 1]
+        apply(earlier[j], block)
+        recent = 0 if j == self.held else j - 1
+        column = self.projected[: (j + 1) * width, j * width : (j + 1) * width]
+        column[recent * width :] = remove(earlier[recent:], block)
+        scale = np.abs(self.projected.diagonal()).max()
+        coupling = orthonormalize(block, self.shape, self.rng, earlier, scale)
+
+        singular_values = np.linalg.svd(coupling, compute_uv=False)
+        least = singular_values[-1]
+        growth = 2 * (scale + singular_values[0]) / least if least else np.inf
+        before, self.drift = self.drift, (self.drift + self.epsilon) * growth
+        harmless = np.sqrt(self.epsilon)
+        if self.drift * growth < harmless and self.held < j < self.capacity - 1:
+            self.has_drifted = True
+            return coupling
+        if before:
+            self._remove_drift_of_pair(j)
+        if not before or self.drift > harmless:
+            overlap = remove(earlier, block)
+            column += overlap @ coupling
+            while (size := np.linalg.norm(overlap)) > harmless:  # the block has lost length
+                coupling = orthonormalize(block, self.shape, self.rng, earlier, 1.0) @ coupling
+                overlap = remove(earlier, block) if size > 0.5 else 0 * overlap
+        self.drift = 0.0
+        return coupling
+
+    def _remove_drift_of_pair(self, j: int) -> None:
+        """The next step uses both blocks. Side by side, they share one reading of the basis."""
+        last_two = self.blocks[j : j + 2]
+        pair = np.concatenate(last_two, axis=1)
+        remove(self.blocks[:j], pair)
+        last_two[0], last_two[1] = np.hsplit(pair, 2)
+
+    def ritz_pairs(self, j: int) -> tuple[Array, Array]:
+        """The eigenvalues of the projection on blocks up to j, the largest first, and vectors."""
+        size = (j + 1) * self.shape[1]
+        values, weights = linalg.eigh(self.projected[:size, :size], lower=False, driver="evd")
+        return values[::-1], weights[:, ::-1]
+
+    def vectors(self, weights: Array) -> Array:
+        """Drift points along the leading eigenvectors, so Gram-Schmidt takes it out of the rest."""
+        vectors = combine(self.blocks[: len(weights) // self.shape[1]], weights)
+        return gram_schmidt(vectors, weights.shape[1]) if self.has_drifted else vectors
+
+    def restart(self, k: int, values: Array, weights: Array) -> None:
+        """Keep the best Ritz vectors of a full basis, and the block that follows it."""
+        width = self.shape[1]
+        self.held = (self.capacity + round_up(k, width) // width) // 3 + 1
+        size = self.held * width
+        kept = combine(self.blocks[: self.capacity], weights[:, :size])
+        for i in range(self.held):
+            self.blocks[i] = kept[:, i * width : (i + 1) * width]
+        self.blocks[self.held] = self.blocks[self.capacity]
+        self.projected[:] = 0
+        self.projected[:size, :size] = np.diag(values[:size])
+
+
+def _iterate(apply: GramProduct, basis: _Basis, k: int, tol: float) -> tuple[Array, Array]:
+    width = basis.shape[1]
+    steps_to_check = 2 * k / width
     for _ in range(_MOST_RESTARTS):
-        for j in range(held, capacity):
-            size, block = (j + 1) * width, basis[j + 1]
-            apply(basis[j], block)
-            # In exact arithmetic only the last two blocks overlap the new one.
-            recent = 0 if j == held else j - 1
-            column = projected[:size, size - width : size]
-            column[recent * width :] = remove(basis[recent : j + 1], block)
-            column += remove(basis[: j + 1], block)
-            scale = np.abs(projected.diagonal()).max()
-            coupling = orthonormalize(block, (n, width), rng, basis[: j + 1], scale)
-            if size < next_check and j + 1 < capacity:
+        for j in range(basis.held, basis.capacity):
+            coupling = basis.extend(apply, j)
+            steps_to_check -= 1
+            if steps_to_check > 0 and j + 1 < basis.capacity:
                 continue
-            next_check = size + size // 10
-            values, ritz = linalg.eigh(projected[:size, :size], lower=False, driver="evd")
-            values, ritz = values[::-1], ritz[:, ::-1]
-            residuals = np.linalg.norm(coupling @ ritz[-width:, :k], axis=0)
-            if (residuals <= tol * values[:k] + 8 * epsilon * values[0]).all():
-                return values[:k], combine(basis[: j + 1], ritz[:, :k])
-
-        held = (capacity + round_up(k, width) // width) // 3 + 1
-        kept = combine(basis[:capacity], ritz[:, : held * width])
-        for i in range(held):
-            basis[i] = kept[:, i * width : (i + 1) * width]
-        basis[held], next_check = basis[capacity], 0
-        projected[:] = 0
-        projected[: held * width, : held * width] = np.diag(values[: held * width])
+            values, weights = basis.ritz_pairs(j)
+            residuals = np.linalg.norm(coupling @ weights[-width:, :k], axis=0)
+            allowed = tol * values[:k] + 8 * basis.epsilon * values[0]
+            if (residuals <= allowed).all():
+                return values[:k], basis.vectors(weights[:, :k])
+            missing_digits = np.log10((residuals / np.where(allowed > 0, allowed, 1)).max())
+            steps_to_check = max(missing_digits / _DIGITS_PER_STEP, (j + 1) / 16)
+        basis.restart(k, values, weights)
     warnings.warn("Lanczos did not reach its tolerance; raise tol.", ConvergenceWarning, 2)
-    return values[:k], combine(basis[:held], np.eye(held * width, k))
+    return values[:k], basis.vectors(np.eye(basis.held * width, k))

@@ -10,7 +10,7 @@ from scipy import linalg
 from emofast._kernels.arrays import Array
 from emofast._kernels.layout import pad, zero_factor
 from emofast._kernels.rows import SparseRows
-from emofast.decomposition.dense_algebra import combine, project
+from emofast.decomposition.dense_algebra import gram_schmidt
 from emofast.decomposition.lanczos import leading_eigenpairs
 
 # A singular value's error is about the square of its residual.
@@ -72,6 +72,23 @@ def lanczos_components(rows: Rows, k: int, tol: float, seed: int) -> Array:
     return pad(_lanczos_components(precise, k, tol, seed)[1][: rows.shape[1], :k], rows.dtype)
 
 
+def components_like_arpack(
+    rows: SparseRows, k: int, tol: float, random_state: np.random.RandomState
+) -> tuple[Array, Array] | None:
+    """The right singular vectors and their values, to the residual that SciPy asks of ARPACK.
+
+    That is the square of `tol`, or rounding. None if the spectrum is too wide to square.
+    """
+    if not has_moderate_entries(rows):
+        return None
+    epsilon = float(np.finfo(rows.dtype).eps)
+    squares, vectors = _lanczos_components(rows, k, max(tol * tol, epsilon), seed=0)
+    if not squares[-1] > squares[0] * np.sqrt(epsilon):
+        return None
+    random_state.uniform(-1, 1, min(rows.shape))  # as scikit-learn does, to start ARPACK
+    return vectors, np.sqrt(squares)
+
+
 def gram_of(rows: Rows, columns: Rows) -> Callable[[Array, Array | None], Array]:
     """X' X times a block, given X and X'. The memory for X times the block is used again."""
     between: dict[int, Array] = {}
@@ -93,9 +110,10 @@ def _lanczos_components(rows: Rows, k: int, tol: float, seed: int) -> tuple[Arra
     values, vectors = leading_eigenpairs(product, inner.shape[1], k, rows.dtype, tol, rng)
     if on_terms:
         return values, vectors
-    vectors = columns.multiply(vectors)
     if values[0] < _FLOAT32_SPAN * values[-1]:
-        gram = project(vectors, vectors)[:k, :k]
-        return values, combine(vectors, linalg.inv(linalg.cholesky(gram)), vectors)
+        vectors[:, :k] /= np.sqrt(values)
+        vectors = columns.multiply(vectors)  # orthonormal, but for epsilon times that span
+        return values, vectors if rows.dtype == np.float64 else gram_schmidt(vectors, k)
+    vectors = columns.multiply(vectors)
     # Householder's QR also fills in the directions that a rank-deficient matrix lacks.
     return values, pad(linalg.qr(vectors[:n_terms, :k], mode="economic")[0])

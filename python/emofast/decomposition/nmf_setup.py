@@ -26,6 +26,7 @@ from emofast.decomposition.randomized_svd import randomized_svd
 from emofast.decomposition.row_blocks import Block
 
 KL_LOSS = ("kullback-leibler", 1)  # the two ways to ask for it
+_OVERSAMPLES = 10  # what scikit-learn's NNDSVD gives its randomized SVD
 
 
 def nmf_obstacle(nmf: Any, X: Any, update_terms: bool) -> str | None:
@@ -51,10 +52,11 @@ def _nndsvd(nmf: Any, block: Block) -> tuple[Array, Array] | None:
         return None
     n_iter = 7 if k < 0.1 * min(block.shape) else 4
     random_state = check_random_state(nmf.random_state)
-    found = randomized_svd(block.by_document, block.by_term, k, 10, n_iter, random_state)
+    found = randomized_svd(block, k, _OVERSAMPLES, n_iter, random_state)
     if not found:
         return None
-    left, values, right = found
+    left, values, right = found[0].vectors(), found[1], found[2].vectors()
+    del found
     scales = signed_scales(sign_squares(left, k), values, sign_squares(right, k))
     mean = block.by_document.csr.data.sum(dtype=np.float64) / n_documents / n_terms
     fill = float(mean) if nmf.init in (None, "nndsvda") else 0.0

@@ -3,11 +3,16 @@
 import numpy as np
 
 from emofast._kernels.arrays import Array
-from emofast._kernels.layout import RowRange, dense_blocks, zero_factor
+from emofast._kernels.layout import TILE_ROWS, RowRange, dense_blocks
 from emofast._kernels.pool import parallel_map
 from emofast.decomposition.dense_algebra import sum_in_pieces
 
-_LEAST = 1e-6
+_LEAST = 1e-6  # scikit-learn takes a smaller entry for zero
+
+
+def _by_tile(factor: Array) -> Array:
+    """A view with a row per tile, since NumPy's loops are slow on short rows."""
+    return factor.reshape(-1, TILE_ROWS * factor.shape[1])
 
 
 def sign_squares(vectors: Array, k: int) -> Array:
@@ -15,9 +20,10 @@ def sign_squares(vectors: Array, k: int) -> Array:
 
     def squares(part: Array) -> list[Array]:
         halves = np.maximum(part, 0), np.minimum(part, 0)
-        return [np.einsum("ij,ij->j", half, half)[:k] for half in halves]
+        return [np.einsum("ij,ij->j", half, half) for half in halves]
 
-    return sum_in_pieces(vectors, squares)
+    sums: Array = sum_in_pieces(_by_tile(vectors), squares).reshape(2, TILE_ROWS, -1).sum(axis=1)
+    return sums[:, :k]
 
 
 def signed_scales(left_squares: Array, values: Array, right_squares: Array) -> tuple[Array, Array]:
@@ -30,15 +36,20 @@ def signed_scales(left_squares: Array, values: Array, right_squares: Array) -> t
 
 
 def nonnegative_part(vectors: Array, n_rows: int, scales: Array, fill: float) -> Array:
-    """A padded factor of the scaled vectors, with `fill` where they are not clearly positive."""
-    k = len(scales)
-    factor = zero_factor(n_rows, k, vectors.dtype)
-    scales = scales.astype(vectors.dtype)
+    """Scale padded vectors in place, and put `fill` where they are not clearly positive."""
+    per_column = np.zeros((2, vectors.shape[1]), vectors.dtype)
+    per_column[0, : len(scales)], per_column[1, : len(scales)] = scales, fill
+    tile_scales, tile_fills = np.tile(per_column, TILE_ROWS)
 
     def keep(block: RowRange) -> None:
-        part = vectors[slice(*block), :k] * scales
-        part[:, 0] = np.abs(part[:, 0])  # the first pair has one sign, but for rounding
-        factor[slice(*block), :k] = np.where(part < _LEAST, fill, part)
+        rows = vectors[slice(*block)]
+        part = _by_tile(rows)
+        part *= tile_scales
+        np.abs(rows[:, 0], out=rows[:, 0])  # the first pair has one sign, but for rounding
+        small = part < _LEAST
+        part *= ~small  # a choice by arithmetic, as the signs would defeat branch prediction
+        part += small * tile_fills
 
-    parallel_map(keep, dense_blocks(n_rows, 8 * k))
-    return factor
+    parallel_map(keep, dense_blocks(len(vectors), 8 * vectors.shape[1]))
+    vectors[n_rows:] = 0
+    return vectors

@@ -23,8 +23,9 @@ from emofast._kernels.sklearn_private import (
 )
 from emofast._kernels.validation import canonical_copy, check_terms, checked_csr, rows_of
 from emofast.decomposition.dense_algebra import sum_in_pieces
-from emofast.decomposition.lanczos_svd import DenseRows, lanczos_components
+from emofast.decomposition.lanczos_svd import DenseRows, components_like_arpack, lanczos_components
 from emofast.decomposition.randomized_svd import randomized_svd
+from emofast.decomposition.row_blocks import Block
 
 _stock = STOCK[decomposition.TruncatedSVD]
 
@@ -72,10 +73,10 @@ def _find_components(svd: Any, X: Any) -> tuple[Array, Array | None] | None:
             return lanczos_components(rows_of(X), k, svd.tol, seed), None
     rows = rows_of(X)
     with serial_blas():
-        found = randomized_svd(
-            rows, rows.transposed(), k, svd.n_oversamples, svd.n_iter, random_state
-        )
-    return found and (found[2], found[1])
+        if svd.algorithm == "arpack":
+            return components_like_arpack(rows, k, svd.tol, random_state)
+        found = randomized_svd(Block(rows), k, svd.n_oversamples, svd.n_iter, random_state)
+    return found and (found[2].vectors(), found[1])
 
 
 def _skips_normalising(svd: Any) -> bool:
@@ -90,9 +91,9 @@ def _obstacle(svd: Any, X: Any) -> str | None:
         return None
     if obstacle := version_obstacle(decomposition.TruncatedSVD):
         return obstacle
-    if svd.algorithm == "arpack":
-        return "it asks for ARPACK"
-    if _skips_normalising(svd):
+    if svd.algorithm == "arpack" and sparse.issparse(X) and svd.n_components >= min(X.shape):
+        return "ARPACK cannot find so many components"
+    if svd.algorithm == "randomized" and _skips_normalising(svd):
         return "its power iterations are not normalised"
     return None if sparse.issparse(X) else "the input is dense"
 

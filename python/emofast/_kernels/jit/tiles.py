@@ -21,7 +21,7 @@ WIDE = 4 * CACHE_LINE
 
 FOR_ZERO = np.finfo(np.float32).eps  # what scikit-learn divides by instead of zero
 RUN = 4096  # a long row is summed in runs, which keeps float32 accurate
-_AHEAD = 24  # nonzeros; about as many rows as the memory system fetches at once
+_AHEAD = 32  # nonzeros; about as many rows as the memory system fetches at once
 _LONG_ROW = 32  # nonzeros; a shorter row does not gain from a second sum
 
 Shape = tuple[int, int, int]  # the rows, depth and width of a product
