@@ -97,3 +97,10 @@ def test_the_study_runs_on_the_corpora_that_are_there(run):
     assert "built-in lexicon, not the paper's" in shown.err
     tales = json.loads(run("reproduce . --json").out)["corpora"]["Fairy tales"]
     assert list(tales["defaults"]) == ["CLSA", "CPLSA", "CNMF", "DIM"]
+
+
+@pytest.mark.parametrize("flag", ["", "--no-quotes"])
+def test_the_page_can_go_without_the_texts(run, flag):
+    Path("in.csv").write_text("text,label\nI am so happy today,fear\nI am glad,joy\n")
+    run(f"evaluate in.csv --label label --report page.html {flag}")
+    assert ("I am so happy today" in Path("page.html").read_text("utf-8")) == (not flag)

@@ -200,7 +200,7 @@ def test_without_dask_the_message_says_how_to_install_it(scored, monkeypatch, ca
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert cli.run(["score", "in", "-o", "out/", "--scheduler", "local"]) == 2
-    assert "pip install 'emofast[dask]'" in capsys.readouterr().err
+    assert 'pip install ".[dask]"' in capsys.readouterr().err
 
 
 def test_a_killed_worker_loses_and_doubles_no_row(job, kill_a_worker, table):

@@ -49,7 +49,7 @@ def words_and_sentences(data, folder):
     offsets = np.array([0, data[0] % len(data), len(data)])
     texts = Packed(offsets, np.frombuffer(data, np.uint8).copy())
     letters = ALPHABETS[data[-1] % len(ALPHABETS)]
-    for vocabulary in builtin_model().table.vocabulary, Vocabulary(grow=True):
+    for vocabulary in builtin_model().table.reader.vocabulary, Vocabulary(grow=True):
         vocabulary.find(texts, letters)  # so that both meet the same grown vocabulary
         with_twin("find_words", lambda own=vocabulary: own.find(texts, letters, spans=True))
     with_twin("find_sentences", lambda: [find_sentences(texts, data[0] % 2 == 0).packed.offsets])

@@ -180,8 +180,15 @@ def test_a_stray_cell_far_below_is_one_more_row(tmp_path):
     book = openpyxl.Workbook()
     book.active["A1"], book.active["A2"], book.active["AV100000"] = "text", "hi", "stray"
     book.save(tmp_path / "a.xlsx")
-    table = read_table(tmp_path / "a.xlsx")
+    table = read_table(tmp_path / "a.xlsx", notes=(notes := []))
     assert (table[0].to_pylist(), table[47].to_pylist()) == (["hi", "", ""], ["", "", "stray"])
+    assert "99,997 empty rows" in notes[0]
+
+
+@pytest.mark.parametrize("last", ["plain", "=) a formula without a value"])
+def test_the_empty_rows_of_a_sheet_stay_rows(tmp_path, last):
+    path = workbook(tmp_path / "a.xlsx", Data=[["text"], ["hi"], [], [], [], [last]])
+    assert read_table(path)["text"].to_pylist() == ["hi", "", "", "", last]
 
 
 @pytest.mark.parametrize("text", ["plain", "=) so glad"])

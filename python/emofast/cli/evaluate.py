@@ -51,6 +51,9 @@ def evaluate(
     ] = True,
     emotion_flags: EmotionFlags,
     report: options.Report = None,
+    quotes: Annotated[
+        bool, options.for_output(help="Show the texts of the worst mistakes on the page.")
+    ] = True,
     as_json: options.Json = False,
     method: Annotated[
         Names,
@@ -117,7 +120,7 @@ def evaluate(
         from emofast.reports.evaluation import write_evaluation_report
 
         stopped = read_stop_words(fitting.stop_words) if fitting.stop_words else None
-        write_evaluation_report(comparison, report, stop_words=stopped)
+        write_evaluation_report(comparison, report, stop_words=stopped, quotes=quotes)
     if as_json:
         print(json.dumps(comparison.to_dict(), indent=2))
     else:

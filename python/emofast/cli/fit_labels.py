@@ -97,7 +97,7 @@ def _doubts(
     found = np.flatnonzero((best > np.maximum(0.5, _DOUBTFUL_ODDS * own)) & (sizes[gold] > 1))
     columns = {
         "file": rows.files,
-        "row": rows.numbers,
+        "row_number": rows.numbers,
         "text": rows.texts,
         "label": rows.labels,
         "likelier": pa.array(names).take(held_out.argmax(axis=1)),

@@ -38,6 +38,7 @@ def write_evaluation_report(
     path: str | os.PathLike[str],
     *,
     stop_words: Iterable[str] | None = None,
+    quotes: bool = True,
 ) -> None:
     """Write one self-contained page with the tables and figures of Kim et al., and the mistakes.
 
@@ -49,6 +50,8 @@ def write_evaluation_report(
         The HTML file. It is replaced, whole or not at all.
     stop_words : iterable of str, optional
         As in `emofast.evaluation.frequent_words`.
+    quotes : bool, default=True
+        Whether the page shows the texts of the most confident mistakes.
 
     Examples
     --------
@@ -61,7 +64,7 @@ def write_evaluation_report(
         Section("Results", _results(comparison)),
         Section("Classes", _classes(comparison)),
         Section("The neutral threshold", _thresholds(comparison)),
-        Section("The most confident mistakes", _mistakes(comparison)),
+        Section("The most confident mistakes", _mistakes(comparison) if quotes else []),
         Section("The most frequent words", [_words(comparison, stop_words)] if has_texts else []),
         Section("Valence, arousal and dominance", _space(comparison) if has_texts else []),
     ]

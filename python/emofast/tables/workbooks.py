@@ -26,6 +26,7 @@ Rows = Callable[[], Iterable[list[Any]]]
 MAX_UNPACKED_BYTES = 1 << 30  # A workbook is held whole.
 MAX_CELLS = 50_000_000  # between a sheet's corners, filled or not
 _CHUNK_ROWS = 10_000  # Each cell is a Python object until its chunk is made.
+_LONGEST_GAP = 1000  # empty rows. More lead to a stray cell, and would swamp the real rows.
 _SPARE_CELLS = 1_000_000  # calamine takes 32 bytes for each empty cell within a sheet's corners.
 _FILLED_CELL = re.compile(rb"""c\s(?:[^<>]*?\s)??r=["']([A-Z]+)(\d+)[^>]*+(?<!/)>""")
 _BARE_FORMULA = re.compile(rb"</(?:\w+:)?f>\s*(?:<v\s*/>|<v></v>)?\s*</(?:\w+:)?c>")
@@ -71,7 +72,10 @@ def open_sheet(source: Source, context: ReadContext) -> Rows:
             names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
             if wanted := context.sheet:
                 names = [name for name in book.sheet_names if name.casefold() == wanted.casefold()]
-            sheets = {n: _odd_rows(file, n) if is_odd else _plain_rows(book, n) for n in names}
+            sheets = {
+                name: _odd_rows(file, name, context.notes) if is_odd else _plain_rows(book, name)
+                for name in names
+            }
         except CalamineError as error:
             raise ValueError(error) from error
     if not sheets:
@@ -97,7 +101,7 @@ def _plain_rows(book: Any, name: str) -> Rows:
     return partial(sheet.iter_rows, preserve_errors=True) if sheet.height else list
 
 
-def _odd_rows(file: IO[bytes], name: str) -> Rows:
+def _odd_rows(file: IO[bytes], name: str, notes: list[str]) -> Rows:
     """By openpyxl, which is slower than calamine, but shows formulas and holds no empty cells."""
     from openpyxl import load_workbook
 
@@ -111,12 +115,17 @@ def _odd_rows(file: IO[bytes], name: str) -> Rows:
         return list
     for sheet in sheets:
         sheet.reset_dimensions()
-    rows = list[list[Any]]()
+    rows, gap = list[list[Any]](), 0
     for stored, typed in zip(*(sheet.rows for sheet in sheets), strict=True):
         row = list(map(value, stored, typed)) if typed else []
-        used = header.width(list(map(_spell, row)))
-        if used or (rows and rows[-1]):  # A run of empty rows counts as one.
-            rows.append(row[:used])
+        if not (used := header.width(list(map(_spell, row)))):
+            gap += 1
+            continue
+        if gap > _LONGEST_GAP:
+            notes.append(f'A run of {gap:,} empty rows in the sheet "{name}" was read as one.')
+            gap = 1
+        rows += [*[[]] * gap, row[:used]]
+        gap = 0
     width = max(map(len, rows), default=0)
     return lambda: (row + [""] * (width - len(row)) for row in rows)
 
