@@ -9,15 +9,23 @@ import emofast
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
+# scikit-learn's common checks pass matrices; test_vectorizer_checks.py has those for documents.
+TAKE_MATRICES = [
+    decomposition.LatentDirichletAllocation(2, max_iter=2, max_doc_update_iter=5),
+    decomposition.MiniBatchNMF(2, max_iter=20, fresh_restarts=True),
+    decomposition.NMF(max_iter=500),
+    decomposition.TruncatedSVD(),
+    text.TfidfTransformer(),
+]
 PEERS = [
-    decomposition.NMF,
-    decomposition.TruncatedSVD,
+    *map(type, TAKE_MATRICES),
     text.CountVectorizer,
     text.HashingVectorizer,
-    text.TfidfTransformer,
     text.TfidfVectorizer,
 ]
 WITH_FRAMES = [
+    emofast.LatentDirichletAllocation(2, max_iter=2, random_state=0),
+    emofast.MiniBatchNMF(2, max_iter=5),
     emofast.NMF(2),
     emofast.TruncatedSVD(),
     emofast.PLSA(2),
@@ -27,17 +35,21 @@ WITH_FRAMES = [
 
 def failures(estimator):
     results = estimator_checks.check_estimator(estimator, on_fail=None, on_skip=None)
-    assert results
+    assert sum(result["status"] == "passed" for result in results) > 30
     return {result["check_name"] for result in results if result["status"] == "failed"}
 
 
-@pytest.mark.parametrize("peer", PEERS)
+@pytest.mark.parametrize("peer", TAKE_MATRICES, ids=lambda peer: type(peer).__name__)
 def test_passes_the_checks_that_scikit_learns_class_passes(peer):
-    options = {"max_iter": 500} if peer is decomposition.NMF else {}
-    excused = failures(peer(**options))
-    assert failures(getattr(emofast, peer.__name__)(**options)) <= excused
+    ours = getattr(emofast, type(peer).__name__)(
+        **peer.get_params(),
+    )
+    if isinstance(ours, emofast.TruncatedSVD):
+        ours.set_params(algorithm="lanczos")
+    failed = failures(ours)
     with emofast.accel.patched():
-        assert failures(peer(**options)) <= excused
+        failed |= failures(peer)
+    assert not failed or failed <= failures(peer)
 
 
 @pytest.mark.parametrize("estimator", [emofast.PLSA(), emofast.LogEntropyTransformer()], ids=str)

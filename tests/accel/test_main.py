@@ -41,7 +41,13 @@ def test_a_missing_script_is_named_in_one_line():
 
 
 @pytest.mark.parametrize(
-    ("script", "estimator"), [("nmf_topics.py", "NMF"), ("lsa_search.py", "TruncatedSVD")]
+    ("script", "estimator"),
+    [
+        ("lsa_clusters.py", "TruncatedSVD"),
+        ("lsa_search.py", "TruncatedSVD"),
+        ("nmf_topics.py", "NMF"),
+        ("topic_extraction.py", "LatentDirichletAllocation"),
+    ],
 )
 def test_the_examples_print_the_same_either_way(script, estimator):
     plain, fast = python(EXAMPLES / script), python("-m", "emofast.accel", "-v", EXAMPLES / script)

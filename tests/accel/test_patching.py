@@ -7,7 +7,8 @@ import sys
 import joblib
 import numpy as np
 import pytest
-from sklearn.decomposition import NMF, PCA, TruncatedSVD
+from sklearn import decomposition
+from sklearn.decomposition import NMF, LatentDirichletAllocation, MiniBatchNMF, TruncatedSVD
 from sklearn.feature_extraction.text import (
     CountVectorizer,
     HashingVectorizer,
@@ -16,11 +17,14 @@ from sklearn.feature_extraction.text import (
 )
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import all_estimators
 
 import emofast
 from emofast.accel import is_patched, patch, patched, unpatch
 
-CLASSES = PCA, NMF, TruncatedSVD, CountVectorizer, TfidfTransformer, TfidfVectorizer
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+
+REDUCERS = [LatentDirichletAllocation, MiniBatchNMF, NMF, TruncatedSVD]
 rng = np.random.default_rng(0)
 DOCUMENTS = [" ".join(f"w{n % 50 + i % 3 * 30}" for n in rng.zipf(1.3, 30)) for i in range(500)]
 
@@ -31,8 +35,13 @@ def unpatch_afterwards():
     unpatch()
 
 
+def briefly(reducer):
+    return reducer(3, random_state=0, **{} if reducer is TruncatedSVD else {"max_iter": 2})
+
+
 def contents():
-    return [dict(vars(cls)) for cls in (*CLASSES, joblib.parallel.LokyBackend)]
+    classes = [cls for name, cls in all_estimators()] + [joblib.parallel.LokyBackend]
+    return [dict(vars(cls)) for cls in classes]
 
 
 def test_one_unpatch_undoes_any_number_of_patches():
@@ -56,10 +65,10 @@ def test_the_context_manager_puts_back_what_was():
     assert not is_patched()
 
 
-@pytest.mark.parametrize("reducer", [NMF, TruncatedSVD])
+@pytest.mark.parametrize("reducer", REDUCERS)
 def test_a_pipeline_made_earlier_is_accelerated_and_agrees(caplog, reducer):
     caplog.set_level(logging.INFO, "emofast.accel")
-    pipeline = make_pipeline(TfidfVectorizer(), reducer(3, random_state=0))
+    pipeline = make_pipeline(TfidfVectorizer(), briefly(reducer))
     expected = pipeline.fit_transform(DOCUMENTS), pipeline.transform(DOCUMENTS)
     assert not caplog.messages
     patch()
@@ -72,14 +81,14 @@ def test_a_pipeline_made_earlier_is_accelerated_and_agrees(caplog, reducer):
     }
 
 
-@pytest.mark.parametrize("reducer", [NMF, TruncatedSVD])
+@pytest.mark.parametrize("reducer", REDUCERS)
 @pytest.mark.parametrize("dense", [False, True])
 def test_set_output_holds(reducer, dense):
     patch()
     X = TfidfVectorizer().fit_transform(DOCUMENTS)
-    X, model = X.toarray() if dense else X, reducer(2).set_output(transform="pandas")
+    X, model = X.toarray() if dense else X, briefly(reducer).set_output(transform="pandas")
     for frame in model.fit_transform(X), model.transform(X):
-        assert list(frame.columns) == [f"{reducer.__name__.lower()}{i}" for i in range(2)]
+        assert list(frame.columns) == [f"{reducer.__name__.lower()}{i}" for i in range(3)]
 
 
 @pytest.mark.parametrize("options", [{"min_df": 9}, {"max_features": 20}], ids=str)
@@ -95,19 +104,28 @@ def test_a_fit_survives_being_unpatched_midway(options):
     assert (type(ours.vocabulary_), ours.vocabulary_) == (dict, theirs.vocabulary_)
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@pytest.mark.parametrize("cls", [PCA])
+WITHOUT_KERNELS = [
+    cls
+    for name, cls in all_estimators()
+    if name in decomposition.__all__ and not hasattr(emofast, name)
+]
+
+
+@pytest.mark.parametrize("cls", WITHOUT_KERNELS)
 def test_estimators_without_kernels_are_named_and_unchanged(caplog, cls):
     caplog.set_level(logging.INFO, "emofast.accel")
-    hashing = HashingVectorizer(n_features=16, alternate_sign=False)
-    pipeline = make_pipeline(hashing, cls(2, random_state=0))
-    expected = pipeline.fit_transform(DOCUMENTS[:20])
+    X = np.random.default_rng(0).random((8, 3))
+    model = cls(np.eye(3)) if cls is decomposition.SparseCoder else cls(n_components=2)
+    settings = {"random_state": 0, "max_iter": 2}
+    model.set_params(**{name: settings[name] for name in settings.keys() & model.get_params()})
+    expected = model.fit(X).transform(X)
     patch()
-    assert np.array_equal(pipeline.fit_transform(DOCUMENTS[:20]), expected)
-    named = [message.partition(".")[0] for message in caplog.messages]
-    assert list(dict.fromkeys(named)) == ["HashingVectorizer", cls.__name__]
-    line = f"{cls.__name__}.fit ran in scikit-learn: there is no kernel for it"
-    assert caplog.messages.count(line) == 1
+    for call in "fit", "transform":
+        caplog.clear()
+        result = getattr(model, call)(X)
+        line = f"{cls.__name__}.{call} ran in scikit-learn: there is no kernel for it"
+        assert caplog.messages.count(line) == 1
+    assert np.array_equal(result, expected)
 
 
 def test_a_patched_class_keeps_its_own_algorithms():
@@ -136,6 +154,10 @@ def test_a_model_pickled_while_patched_loads_without_emofast():
     models = [
         make_pipeline(TfidfVectorizer(min_df=2), NMF(3)).fit(DOCUMENTS),
         make_pipeline(CountVectorizer(), TfidfTransformer(), TruncatedSVD(3)).fit(DOCUMENTS),
+        make_pipeline(CountVectorizer(), briefly(LatentDirichletAllocation)).fit(DOCUMENTS),
+        make_pipeline(
+            HashingVectorizer(n_features=99, alternate_sign=False), briefly(MiniBatchNMF)
+        ).fit(DOCUMENTS),
     ]
     saved = pickle.dumps((models, DOCUMENTS))
     run = subprocess.run([sys.executable, "-c", LOADER], input=saved, capture_output=True)

@@ -7,6 +7,7 @@ import pytest
 
 MODULES = [
     "sklearn.decomposition.tests.test_nmf",
+    "sklearn.decomposition.tests.test_online_lda",
     "sklearn.decomposition.tests.test_truncated_svd",
     "sklearn.feature_extraction.tests.test_text",
 ]
@@ -28,5 +29,7 @@ def test_scikit_learns_tests_pass_on_the_kernels(tmp_path):
     assert run.returncode == pytest.ExitCode.OK, run.stdout + run.stderr
     calls = (tmp_path / "calls.log").read_text()
     for name in "NMF", "TruncatedSVD", "CountVectorizer", "TfidfVectorizer", "TfidfTransformer":
+        assert f"{name}.fit was accelerated" in calls
+    for name in "LatentDirichletAllocation", "MiniBatchNMF":
         assert f"{name}.fit was accelerated" in calls
     assert "HashingVectorizer.transform was accelerated" in calls

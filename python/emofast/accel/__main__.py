@@ -14,7 +14,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         prog="python -m emofast.accel",
         usage="%(prog)s [-v] (script.py | -m module) [arguments ...]",
-        description="Run a script with scikit-learn's vectorisers, NMF and SVD accelerated.",
+        description="Run a script with scikit-learn's vectorisers, NMF, LDA and SVD accelerated.",
     )
     parser.add_argument("-v", "--verbose", action="store_true", help="say where each call ran")
     parser.add_argument("-m", dest="module", action="store_true", help="run a module instead")

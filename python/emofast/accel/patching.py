@@ -71,7 +71,18 @@ def _replacements(theirs: type) -> dict[str, Any]:
 def patch() -> None:
     """Accelerate scikit-learn's classes, here and in joblib's workers. A second call does nothing.
 
-    They are `CountVectorizer`, `TfidfTransformer`, `TfidfVectorizer`, `NMF` and `TruncatedSVD`.
+    They are `CountVectorizer`, `HashingVectorizer`, `TfidfTransformer`, `TfidfVectorizer`, `NMF`,
+    `MiniBatchNMF`, `LatentDirichletAllocation` and `TruncatedSVD`. Their methods are replaced, so
+    the patch also holds for earlier imports and for objects that exist already.
+
+    Examples
+    --------
+    >>> import emofast
+    >>> from sklearn.feature_extraction.text import CountVectorizer
+    >>> emofast.accel.patch()
+    >>> CountVectorizer().fit_transform(["so glad", "so sad"] * 5000).shape
+    (10000, 3)
+    >>> emofast.accel.unpatch()
     """
     with _lock:
         if _replaced:
@@ -85,7 +96,16 @@ def patch() -> None:
 
 
 def unpatch() -> None:
-    """Give scikit-learn its own methods back. Fitted models keep working."""
+    """Give scikit-learn its own methods back. Fitted models keep working.
+
+    Examples
+    --------
+    >>> import emofast
+    >>> emofast.accel.patch()
+    >>> emofast.accel.unpatch()
+    >>> emofast.accel.is_patched()
+    False
+    """
     with _lock:
         for (theirs, name), method in _replaced.items():
             if method:
@@ -96,13 +116,33 @@ def unpatch() -> None:
 
 
 def is_patched() -> bool:
-    """Whether `patch` is in force in this process."""
+    """Say whether `patch` is in force in this process.
+
+    Returns
+    -------
+    bool
+        True from `patch` until `unpatch`.
+
+    Examples
+    --------
+    >>> import emofast
+    >>> emofast.accel.is_patched()
+    False
+    """
     return bool(_replaced)
 
 
 @contextmanager
 def patched() -> Iterator[None]:
-    """Patch for the length of a ``with`` block, in all threads, and then put back what was."""
+    """Patch for the length of a ``with`` block, in all threads, and then put back what was.
+
+    Examples
+    --------
+    >>> import emofast
+    >>> with emofast.accel.patched():
+    ...     emofast.accel.is_patched()
+    True
+    """
     was_patched = is_patched()
     patch()
     try:

@@ -43,9 +43,9 @@ def _reporting(method: Callable[..., Any], call: str, obstacle: str) -> Callable
 
 
 def reporting_methods(cls: type, obstacle: str) -> dict[str, Callable[..., Any]]:
-    """The class's own fitting and transforming methods, each of which first logs the obstacle."""
+    """The class's fitting and transforming methods, each of which first logs the obstacle."""
     return {
-        name: _reporting(vars(cls)[name], call, obstacle)
+        name: _reporting(method, call, obstacle)
         for name, call in _CALL_OF_METHOD.items()
-        if inspect.isfunction(vars(cls).get(name))
+        if inspect.isfunction(method := inspect.getattr_static(cls, name, None))
     }
