@@ -157,15 +157,29 @@ class Tokeniser : public TokenReader {
 
 template <Isa>
 void index_words(Dictionary dictionary) {
-  WordTable table(dictionary);
-  for (Index id = 0; id < dictionary.size[0]; ++id) {
-    const Byte* word = dictionary.bytes.data + dictionary.offsets[id];
-    const Index size = dictionary.offsets[id + 1] - dictionary.offsets[id];
-    Byte padded[sizeof(Bytes)] = {};
-    std::memcpy(padded, word, smaller(size, kInlineBytes));
-    const Key key = key_of(size <= kInlineBytes ? padded : word, size);
-    *table.probe(table.home(key), key, word, size) = {key.low, key.high, Id(id + 1)};
-    if (id < kCommonWords) table.add_to_sieve(key);
+  constexpr Index kBatch = 64;  // words whose slots are fetched into the cache together
+  const WordTable table(dictionary);
+  const Byte* const bytes = dictionary.bytes.data;
+  const Index* const offsets = dictionary.offsets.data;
+  for (Index first = 0; first < dictionary.size[0]; first += kBatch) {
+    const Index last = smaller(first + kBatch, dictionary.size[0]);
+    Key keys[kBatch];
+    for (Index id = first; id < last; ++id) {
+      const Byte* word = bytes + offsets[id];
+      const Index size = offsets[id + 1] - offsets[id];
+      Byte padded[sizeof(Bytes)] = {};
+      if (offsets[id] + Index(sizeof padded) > dictionary.bytes.size) [[unlikely]]
+        word = static_cast<const Byte*>(std::memcpy(padded, word, size));
+      keys[id - first] = key_of(word, size);
+      __builtin_prefetch(table.home(keys[id - first]), 1);
+    }
+    for (Index id = first; id < last; ++id) {
+      const Key key = keys[id - first];
+      const Index size = offsets[id + 1] - offsets[id];
+      *table.probe(table.home(key), key, bytes + offsets[id], size) = {key.low, key.high,
+                                                                       Id(id + 1)};
+      if (id < kCommonWords) table.add_to_sieve(key);
+    }
   }
 }
 

@@ -25,7 +25,7 @@ from emofast.text.words import Vocabulary, Words
 _METHODS = ("build_analyzer", "build_tokenizer", "build_preprocessor", "decode", *NGRAM_ANALYSIS)
 _MOST_WORDS_IN_NGRAM = 8  # each length costs a column of numbers for every term
 
-_WORTHWHILE_CHARACTERS = 20_000  # scikit-learn reads these while the kernels start up
+_WORTHWHILE_CHARACTERS = 8_000  # scikit-learn reads these while the kernels start up
 _CHARACTERS_PER_DOCUMENT = 20  # it takes as long over each document as over these
 _CHARACTERS_PER_NGRAM = 3  # and over each character n-gram
 
@@ -49,13 +49,17 @@ def analysis_obstacle(vectorizer: Any, owner: type) -> str | None:
     return overridden(vectorizer, _METHODS, owner)
 
 
-def size_obstacle(vectorizer: Any, documents: list[Any]) -> str | None:
+def size_obstacle(vectorizer: Any, documents: Any) -> str | None:
+    """An obstacle, if the documents are a list of texts that scikit-learn would finish first."""
+    if not isinstance(documents, list) or vectorizer.input != "content":
+        return None
     size = _CHARACTERS_PER_DOCUMENT * len(documents)
     if size < _WORTHWHILE_CHARACTERS:
-        shortest, longest = vectorizer.ngram_range
-        per_ngram = 0 if vectorizer.analyzer == "word" else _CHARACTERS_PER_NGRAM
-        lengths = (len(document) for document in documents if isinstance(document, str | bytes))
-        size += sum(lengths) * (per_ngram * (longest - shortest + 1) or 1)
+        characters = sum(len(each) for each in documents if isinstance(each, str | bytes))
+        if vectorizer.analyzer in ("char", "char_wb"):
+            shortest, longest = vectorizer.ngram_range
+            characters *= _CHARACTERS_PER_NGRAM * (longest - shortest + 1)
+        size += characters
     return "the input is too small to gain" if size < _WORTHWHILE_CHARACTERS else None
 
 

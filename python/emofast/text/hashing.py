@@ -81,11 +81,13 @@ def _hash_batch(vectorizer: Any, documents: list[Any]) -> list[Csr]:
     if stop_words := analysis.stop_words(vectorizer):
         words = words.keeping(np.flatnonzero(~is_among(words.terms, stop_words)))
     if lengths == (1, 1):
-        hashed = words.renumbered(keys(whole_strings(from_arrow(words.terms))).ids, words.terms)
-        return parallel_map(
-            lambda pair: sum_signs(Words(pair[1].take(pair[0].ids), pair[0].ends), n_columns),
-            list(zip(hashed.blocks, hashed.term_of, strict=True)),
-        )
+        key_of = words.lookups(keys(whole_strings(from_arrow(words.terms))).ids)
+
+        def sum_words(b: int) -> Csr:
+            ids, ends, _ = words.blocks[b]
+            return sum_signs(Words(key_of[b].take(ids), ends), n_columns)
+
+        return parallel_map(sum_words, range(len(key_of)))
     spaced = surrounded(words.terms, "", " ")
 
     def sum_ngrams(block: Words) -> Csr:
@@ -148,13 +150,12 @@ class HashingVectorizer(text.HashingVectorizer, auto_wrap_output_keys=None):  # 
         -------
         sparse matrix of shape (n_documents, n_features)
         """
-        if not (obstacle := _obstacle(self, X)):
+        if not (obstacle := analysis.size_obstacle(self, X) or _obstacle(self, X)):
             batches = _batches(read_files(self, X))
-            first = next(batches)
-            if not first or self.input == "content":
-                X, obstacle = first, analysis.size_obstacle(self, first) if first else "it is empty"
+            X = next(batches)  # all that there is, if it is small
+            obstacle = analysis.size_obstacle(self, X) if X else "there are no documents"
         if not accelerated(self, "transform", obstacle):
             return _stock["transform"](self, X)
         self.build_analyzer()  # for its checks and warnings
-        hashed = [_hash_batch(self, batch) for batch in chain([first], batches) if batch]
+        hashed = [_hash_batch(self, batch) for batch in chain([X], batches) if batch]
         return _scaled(self, list(chain.from_iterable(hashed)))

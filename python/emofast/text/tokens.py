@@ -35,12 +35,16 @@ class Tokens:
     term_of: list[Ids]
     terms: pa.Array
 
-    def renumbered(self, number_of: Ids, terms: pa.Array) -> "Tokens":
-        """With term t as number_of[t] of the new `terms`, or dropped."""
+    def lookups(self, number_of: Ids) -> list[Ids]:
+        """For each block, the table from an id to number_of[its term], or to DROPPED."""
         number_of = np.append(number_of, np.int32(DROPPED))
         shared = {id(old): old for old in self.term_of}
         new = {key: number_of.take(old) for key, old in shared.items()}
-        return Tokens(self.blocks, [new[id(old)] for old in self.term_of], terms)
+        return [new[id(old)] for old in self.term_of]
+
+    def renumbered(self, number_of: Ids, terms: pa.Array) -> "Tokens":
+        """With term t as number_of[t] of the new `terms`, or dropped."""
+        return Tokens(self.blocks, self.lookups(number_of), terms)
 
     def keeping(self, kept: Array, terms: pa.Array | None = None) -> "Tokens":
         """With only these terms, in this order. `terms` may give them already spelt."""
@@ -131,7 +135,7 @@ def _prefixes(terms: pa.Array) -> Array:
     """Each term's first eight bytes, as a number that sorts as they do."""
     data, offsets, *_ = whole_strings(from_arrow(terms))
     windows = np.ndarray(len(data) - 7, ">u8", data, strides=1)
-    masks = ~(~np.uint64(0) >> np.arange(0, 65, 8, np.uint64))
+    masks = ~(~np.uint64(0) >> np.arange(0, 65, 8, dtype=np.uint64))
     prefixes: Array = windows[offsets[:-1]] & masks.take(np.diff(offsets), mode="clip")
     return prefixes
 

@@ -134,14 +134,14 @@ class CountVectorizer(FrameOutput, text.CountVectorizer):
     vocabulary_: dict[str, int]
 
     def _count_vocab(self, raw_documents: Any, fixed_vocab: bool) -> Any:
-        obstacle = _obstacle(self, fixed_vocab)
-        if not obstacle and self.input == "content":
-            raw_documents = as_list(raw_documents)
+        obstacle = size_obstacle(self, raw_documents) or _obstacle(self, fixed_vocab)
+        if not obstacle:
+            raw_documents = as_list(read_files(self, raw_documents))
             obstacle = size_obstacle(self, raw_documents)
         if not accelerated(self, "transform" if fixed_vocab else "fit", obstacle):
             return _stock["_count_vocab"](self, raw_documents, fixed_vocab)
         self.build_analyzer()  # for its checks and warnings
-        tokens = find_terms(self, as_list(read_files(self, raw_documents)))
+        tokens = find_terms(self, raw_documents)
         if fixed_vocab:
             return self.vocabulary_, _matrix(_in_columns(tokens, self.vocabulary_), self.dtype)
         if not len(tokens.terms):

@@ -16,7 +16,8 @@ from emofast.text.strings import Packed, pack
 _DONE = -1
 _DICTIONARY_FULL = -2
 
-_SPARE_WORDS = 1 << 12  # the least room that a growing vocabulary gets
+_FEWEST_SLOTS = 1 << 13  # of a vocabulary that grows: 128 kB, which cost little to clear
+_MANY_SLOTS = 1 << 18  # 4 MB: from here on, room to spare costs more than growing again
 _BYTES_PER_WORD = 16  # more than words have on average, in any script
 _NO_SPANS = np.empty((0, 2), np.int64)
 _NO_CUES = np.empty(0, np.uint8)
@@ -73,17 +74,18 @@ class Vocabulary:
         homographs_end: int = 0,
     ) -> None:
         self.grow = grow
-        spare = _SPARE_WORDS if grow else 0
-        self._index(words or pack([]), spare, _BYTES_PER_WORD * spare, (cues, homographs_end))
+        self._index(words or pack([]), 0, (cues, homographs_end))
 
-    def _index(
-        self, words: Packed, spare_words: int, spare_bytes: int, context: tuple[Bytes, int]
-    ) -> None:
+    def _index(self, words: Packed, spare_bytes: int, context: tuple[Bytes, int]) -> None:
         size, n_bytes = len(words.offsets) - 1, words.offsets[-1]
+        n_slots = 1 << (3 * size + 7).bit_length()
+        if self.grow:
+            n_slots = max(n_slots * (2 if n_slots < _MANY_SLOTS else 1), _FEWEST_SLOTS)
+        spare_words = n_slots // 2 - size if self.grow else 0  # a fuller table is slow to search
+        spare_bytes += _BYTES_PER_WORD * spare_words
         offsets = np.empty(size + spare_words + 1, np.int64)
         data = np.empty(n_bytes + spare_bytes, np.uint8)
         offsets[: size + 1], data[:n_bytes] = words.offsets, words.data[:n_bytes]
-        n_slots = 1 << ((4 if self.grow else 3) * size + spare_words + 7).bit_length()
         slots, sieve = aligned_zeros((n_slots, 4), np.uint32), np.zeros(n_slots // 4, np.uint8)
         self.arrays = Dictionary(slots, sieve, offsets, data, np.array([size], np.int64), *context)
         kernels.index_words(self.arrays)
@@ -126,6 +128,5 @@ class Vocabulary:
         return Words(ids, ngrams.offsets[1:])
 
     def _make_room(self) -> None:
-        old, spare_words = self.arrays, 3 * len(self) + _SPARE_WORDS
-        spare_bytes = _BYTES_PER_WORD * spare_words + len(old.bytes)
-        self._index(self.packed, spare_words, spare_bytes, (old.cues, old.homographs_end))
+        old = self.arrays
+        self._index(self.packed, len(old.bytes), (old.cues, old.homographs_end))
