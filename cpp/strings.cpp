@@ -22,28 +22,55 @@ Byte* encode(const void* from, Index length, Byte* to) {
 
 // A row of `folds` is what a code point becomes: up to 15 bytes, and last their count plus one.
 constexpr Index kFoldBytes = 16;
-typedef Byte Fold __attribute__((vector_size(kFoldBytes), aligned(1)));
 
-// Null if the text does not fit, or has a character whose row is still empty.
+// Folds change ASCII at most in case, so a stretch of it needs no table.
+constexpr Index kStretch = 16;
+typedef Byte Stretch __attribute__((vector_size(kStretch)));
+
+// Writes one stretch, and says whether it was all ASCII.
 template <class Unit>
-Byte* fold(const void* from, Index length, const Byte* folds, Byte* to, const Byte* end) {
-  for (Index i = 0; i < length; ++i) {
-    const Byte* row = folds + kFoldBytes * static_cast<const Unit*>(from)[i];
-    const Index size = row[kFoldBytes - 1] - 1;
-    if (size < 0 || end - to < kFoldBytes) return nullptr;
-    std::memcpy(to, row, kFoldBytes);
-    to += size;
+bool fold_stretch(const Unit* from, Byte to_lower, Byte* to) {
+  typedef Unit Units __attribute__((vector_size(kStretch * sizeof(Unit))));
+  Units units;
+  std::memcpy(&units, from, sizeof units);
+  const Stretch raw = __builtin_convertvector(units, Stretch);
+  const Stretch folded = raw | (Stretch(raw - 'A' < 26) & to_lower);
+  std::memcpy(to, &folded, kStretch);
+  std::uint64_t beyond[sizeof units / 8], any = 0;
+  units &= Unit(~0x7F);
+  std::memcpy(beyond, &units, sizeof units);
+  for (const std::uint64_t bits : beyond) any |= bits;
+  return !any;
+}
+
+// Null if the text may not fit, or has a character whose row is still empty.
+template <class Unit>
+Byte* fold(const void* text, Index length, const Byte* folds, Byte* to, const Byte* end) {
+  const Unit* from = static_cast<const Unit*>(text);
+  const Byte to_lower = folds[kFoldBytes * 'A'] - 'A';
+  for (Index n; (n = std::min(length, kStretch)); from += n, length -= n) {
+    if (end - to < kStretch * kFoldBytes) return nullptr;
+    if (n == kStretch && fold_stretch(from, to_lower, to)) {
+      to += kStretch;
+      continue;
+    }
+    for (Index i = 0; i < n; ++i) {
+      const Byte* row = folds + kFoldBytes * from[i];
+      const Index size = row[kFoldBytes - 1] - 1;
+      if (size < 0) return nullptr;
+      std::memcpy(to, row, kFoldBytes);
+      to += size;
+    }
   }
   return to;
 }
 
-// A short cut for ASCII of at least one vector's length, which folds change at most in case.
-Byte* fold_ascii(const void* from, Index length, const Byte* folds, Byte* to) {
+// Of at least one stretch. The last one overlaps, which saves a loop of unforeseeable length.
+Byte* fold_ascii(const void* text, Index length, const Byte* folds, Byte* to) {
   const Byte to_lower = folds[kFoldBytes * 'A'] - 'A';
-  for (Index next = 0; next < length; next += kFoldBytes) {
-    const Index at = std::min(next, length - kFoldBytes);
-    const Fold raw = *reinterpret_cast<const Fold*>(static_cast<const Byte*>(from) + at);
-    *reinterpret_cast<Fold*>(to + at) = raw | (Fold(raw - 'A' < 26) & to_lower);
+  for (Index next = 0; next < length; next += kStretch) {
+    const Index at = std::min(next, length - kStretch);
+    fold_stretch(static_cast<const Byte*>(text) + at, to_lower, to + at);
   }
   return to + length;
 }
@@ -53,7 +80,7 @@ Byte* write_folded(PyObject* string, const Byte* folds, Byte* to, const Byte* en
   const Index length = PyUnicode_GET_LENGTH(string);
   const void* from = PyUnicode_DATA(string);
   const int unit = PyUnicode_KIND(string);
-  if (PyUnicode_IS_ASCII(string) && length >= kFoldBytes)
+  if (PyUnicode_IS_ASCII(string) && length >= kStretch)
     return length > end - to ? nullptr : fold_ascii(from, length, folds, to);
   return unit == 1   ? fold<Py_UCS1>(from, length, folds, to, end)
          : unit == 2 ? fold<Py_UCS2>(from, length, folds, to, end)

@@ -143,6 +143,7 @@ class Tokeniser : public TokenReader {
   }
 
   Id look_up_long(const Text& text, Index start, Index size) {
+    if (is_bytewise(alphabet_)) return in_context(look_up(text.bytes + start, size), text, start);
     for (Index i = 0; i < size; ++i) word_[i] = Byte(alphabet_.characters[text.bytes[start + i]]);
     return in_context(look_up(word_, size), text, start);
   }

@@ -201,7 +201,12 @@ def test_pack_strings(kernels, strings, begin, most, capacity):
 FOLDING = Folding(lambda c: {"é": "", "ж": "15 bytes: жжx"}.get(c, c.lower()))
 
 
-@given(st.lists(st.text("aZ@[\0") | st.text("aZ", min_size=15) | st.text("aZéÉж漢\ud83d😀")))
+STRETCHES = st.sampled_from(
+    [*"aZ@[\0éÉжŁ漢\ud83d😀", "@AZ[`az{" * 2, "Plain ASCII, and a lot of it."]
+)
+
+
+@given(st.lists(st.lists(STRETCHES).map("".join)))
 def test_strings_are_folded_as_they_are_packed(kernels, using, strings):
     with using(kernels):
         offsets, data, _ = pack(strings, capacity=1, folding=FOLDING)

@@ -59,7 +59,8 @@ def assert_finds_what_re_finds(pattern, draw):
     ],
 )
 def test_a_class_with_a_length_needs_no_matching_of_plain_words(pattern):
-    assert read_pattern(pattern).is_token(pa.array(["glad"], pa.large_string())).all()
+    is_token, in_doubt = read_pattern(pattern).sift(pa.array(["glad"], pa.large_string()))
+    assert (is_token.all(), in_doubt.any()) == (True, False)
     for seed in range(10):
         assert_finds_what_re_finds(pattern, random.Random(seed))
 

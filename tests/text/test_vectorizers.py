@@ -45,6 +45,9 @@ ngram_ranges = st.lists(st.integers(1, 4), min_size=2, max_size=2).map(sorted).m
     ),
 )
 @example(["ΟΔΟΣ ΣΟΦΟΣ. Σ"], ["οδος οδοσ"], {})
+@example(["ΟΔΌΣ İ™ ǅ", "ﷺ ™"], ["οδος i"], {"strip_accents": "unicode"})
+@example(["a\x01 b a b\0 a", "a b"], ["a b"], {"token_pattern": r"\S+", "ngram_range": (1, 2)})
+@example(["a b,c", "a,b,c"], ["a b c"], {"token_pattern": "[^,]+", "ngram_range": (1, 2)})
 @example(["İSTANBUL DİYARBAKIR"], ["istanbul"], {})
 @example(["a" * 70_000 + " é" * 500, "é" * 70_000], ["a" * 70_000], {})
 def test_arbitrary_unicode_gives_the_same_counts(documents, unseen, options):
@@ -199,6 +202,8 @@ def test_a_caller_of_the_private_step_gets_a_dict():
 FAILURES = [
     ("one string", {}),
     ([], {}),
+    ([], {"input": "filename"}),
+    ([], {"input": "filename", "analyzer": "char_wb"}),
     (BALLAST, {}),
     (["the and"] * 2000, {"stop_words": "english"}),
     (["one"] * 2000, {"ngram_range": (2, 3)}),

@@ -38,8 +38,8 @@ def _entry(kind: Kind, encoded: bytes) -> int:
 class Alphabet:
     """Words are runs of `shortest` to `longest` letters. `informal` turns on the other kinds.
 
-    A `bytewise` alphabet takes each byte for a character, and those beyond ASCII for letters as
-    they stand. That lets the tokeniser read any script as quickly as ASCII.
+    A `bytewise` alphabet folds nothing. It takes each byte for a character, and those beyond ASCII
+    for letters, which lets the tokeniser read any script as quickly as ASCII.
     """
 
     def __init__(

@@ -77,17 +77,17 @@ def find_words(vectorizer: Any, documents: list[Any]) -> Tokens:
     pattern = read_pattern(vectorizer.token_pattern if vectorizer.analyzer == "word" else r"\S+")
     assert pattern
     runs = tokenise(preprocessed_blocks(vectorizer, documents, pattern), pattern.runs)
-    is_token = pattern.is_token(runs.terms)
+    is_token, in_doubt = pattern.sift(runs.terms)
     if is_token.all():
         return runs
-    matches = list(map(pattern.findall, unpack(runs.terms.filter(~is_token))))
+    matches = list(map(pattern.findall, unpack(runs.terms.filter(in_doubt))))
     if not any(matches):
         return runs.keeping(np.flatnonzero(is_token))
     vocabulary = Vocabulary(from_arrow(runs.terms.filter(is_token)), grow=True)
     sizes = is_token.astype(np.int64)
-    sizes[~is_token] = list(map(len, matches))
+    sizes[in_doubt] = list(map(len, matches))
     ids = (is_token.cumsum(dtype=np.int32) - 1).repeat(sizes)
-    ids[~is_token.repeat(sizes)] = vocabulary.number(whole_strings(pack([*chain(*matches)]))).ids
+    ids[in_doubt.repeat(sizes)] = vocabulary.number(whole_strings(pack([*chain(*matches)]))).ids
     return runs.replaced(Words(ids, sizes.cumsum()), vocabulary.to_arrow())
 
 

@@ -8,7 +8,7 @@ into runs of those, and the pattern applied to each distinct run once. With a pa
 import re
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -16,8 +16,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from emofast._kernels.arrays import Array
+from emofast._kernels.pool import parallel_map
 from emofast.text.alphabet import Alphabet, Kind, folded_bytes
-from emofast.text.strings import from_arrow
+from emofast.text.strings import Packed, text_blocks
 from emofast.text.words import Vocabulary
 
 _FLAGS = re.compile(r"(?:\(\?[aiu]+\))*")
@@ -46,23 +47,42 @@ class TokenPattern:
     is_letter: Callable[[str], object]  # whether a character belongs in a run
     gap: str  # an ASCII character that does not
     runs: Alphabet  # for texts whose other gaps have been folded into that one
-    lengths: tuple[int, int] | None  # of a run that is a token, if the pattern is simple
-    spoilers: Alphabet | None  # the letters, if any, that leave such a run in doubt
+    lengths: tuple[int, int] | None = None  # of a token, if the pattern is simple
+    spoilers: Alphabet | None = None  # its letters, if any, keep a run from being surely a token
+    loopholes: Alphabet | None = None  # if known, without its letters any other run holds none
 
-    def is_token(self, runs: pa.Array) -> Array:
-        """For each run, whether it is sure to be one token as it stands."""
+    def sift(self, runs: pa.Array) -> tuple[Array, Array]:
+        """For each run, whether it is surely one token as it stands, and whether it is in doubt."""
         if not self.lengths:
-            return np.zeros(len(runs), bool)
+            return np.zeros(len(runs), bool), np.ones(len(runs), bool)
         lengths = pc.utf8_length(runs).to_numpy()
-        sure: Array = (lengths >= self.lengths[0]) & (lengths <= self.lengths[1])
+        is_token = (lengths >= self.lengths[0]) & (lengths <= self.lengths[1])
         if self.spoilers:
-            sure &= np.diff(Vocabulary().find(from_arrow(runs), self.spoilers).ends, prepend=0) == 0
-        return sure
+            is_token &= ~_has_letter(runs, self.spoilers)
+        in_doubt = ~is_token
+        if self.loopholes and in_doubt.any():
+            in_doubt[~is_token] = _has_letter(runs.filter(~is_token), self.loopholes)
+        return is_token, in_doubt
+
+
+def _has_letter(runs: pa.Array, alphabet: Alphabet) -> Array:
+    def search(block: Callable[[], Packed]) -> Array:
+        return np.diff(Vocabulary().find(block(), alphabet).ends, prepend=0) > 0
+
+    return np.concatenate([np.empty(0, bool), *parallel_map(search, text_blocks(runs))])
+
+
+def _alphabet_of(is_letter: Callable[[str], object]) -> Alphabet:
+    return Alphabet(lambda character: (Kind.LETTER if is_letter(character) else Kind.GAP, "x"))
+
+
+def _shape(pieces: list[re.Match[str]]) -> str:
+    return "".join(str(piece.lastgroup) for piece in pieces)
 
 
 def _simple_lengths(pieces: list[re.Match[str]]) -> tuple[int, int] | None:
     """The bounds on a token's length, if the pattern is only a row of repeated classes."""
-    shape = "".join(str(piece.lastgroup) for piece in pieces)
+    shape = _shape(pieces)
     if not _SIMPLE.fullmatch(shape):
         return None
     shortest = longest = shape.count("c") - shape.count("r")
@@ -71,11 +91,6 @@ def _simple_lengths(pieces: list[re.Match[str]]) -> tuple[int, int] | None:
         shortest += int(bounds[0] or 0)
         longest += int(bounds[-1] or sys.maxsize)
     return (shortest, min(longest, sys.maxsize)) if shortest else None
-
-
-def _spoilers(tests: list[Callable[[str], object]]) -> Alphabet:
-    """Its letters are the characters that fail any of the tests."""
-    return Alphabet(lambda c: (Kind.GAP if all(test(c) for test in tests) else Kind.LETTER, "x"))
 
 
 @lru_cache(maxsize=32)
@@ -97,6 +112,17 @@ def read_pattern(pattern: str) -> TokenPattern | None:
     if not gaps or not (lengths or " " in gaps):
         return None
     runs = folded_bytes("".join(gaps), lengths[0] if lengths else 1)
-    tests: list[Callable[[str], object]] = [re.compile(flags + each).fullmatch for each in classes]
-    spoilers = _spoilers(tests) if lengths and len(tests) > 1 else None
-    return TokenPattern(compiled.findall, is_letter, gaps[-1], runs, lengths, spoilers)
+    general = TokenPattern(compiled.findall, is_letter, gaps[-1], runs)
+    if not lengths:
+        return general
+
+    is_word = re.compile(flags + r"\w").fullmatch
+    in_all = re.compile(flags + "".join(f"(?={each})" for each in classes)).match
+    in_any = re.compile(flags + "|".join(piece["c"] for piece in pieces if piece["c"])).fullmatch
+    spoilers = _alphabet_of(lambda c: not in_all(c)) if len(classes) > 1 else None
+    # A run of word characters has no boundary inside. A token between two is all of it or nothing.
+    is_bounded = re.fullmatch("o?b.*be?", _shape(pieces))
+    loopholes = _alphabet_of(lambda c: not is_word(c) or (in_any(c) and not in_all(c)))
+    return replace(
+        general, lengths=lengths, spoilers=spoilers, loopholes=loopholes if is_bounded else None
+    )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -44,11 +45,15 @@ def _folding(steps: Steps, pattern: TokenPattern | None) -> Folding:
 
 
 def _pack_strings(texts: list[str], steps: Steps, pattern: TokenPattern | None) -> Packed:
-    """Python takes over one step after another, until the table can do the rest."""
+    """Python folds what the table cannot: a capital sigma, or a character that becomes many."""
+    if str.lower in steps:
+        texts = [text.lower() if "Σ" in text else text for text in texts]
     try:
         return pack(texts, capacity=2 * sum(map(len, texts)), folding=_folding(steps, pattern))
     except Unfoldable:
-        return _pack_strings(list(map(steps[0], texts)), steps[1:], pattern)
+        for step in steps:
+            texts = list(map(step, texts))
+        return _pack_strings(texts, (), pattern)
 
 
 def _string(document: Any) -> Any:
@@ -74,15 +79,10 @@ def preprocessed_blocks(
     folding = _folding(steps, pattern)
 
     def pack_block(texts: list[Any], begin: int, end: int, capacity: int) -> Packed:
-        try:
+        with suppress(Unfoldable, TypeError):
             if (packed := pack(texts, begin, end, capacity, folding)).missing is None:
                 return packed
-        except Unfoldable:
-            if all(isinstance(text, str) for text in texts[begin:end]):
-                return _pack_strings(list(map(steps[0], texts[begin:end])), steps[1:], pattern)
-        except TypeError:
-            pass
-        decoded = map(decode, texts[begin:end])
+        decoded = (text if isinstance(text, str) else decode(text) for text in texts[begin:end])
         strings = [text if isinstance(text, str) else _string(preprocess(text)) for text in decoded]
         return _pack_strings(strings, steps, pattern)
 

@@ -66,7 +66,7 @@ def pack(
             return pack(strings, 0, n, len(data), folding)._replace(missing=np.array(missing))
         if folding and folding.learn(text):
             continue
-        used, data = data[: offsets[done]], np.empty(2 * len(data) + 4 * len(text) + 1, np.uint8)
+        used, data = data[: offsets[done]], np.empty(2 * len(data) + 4 * len(text), np.uint8)
         data[: len(used)] = used
     return Packed(offsets, data)
 
