@@ -1,4 +1,4 @@
-"""The way of scored parts into an output."""
+"""Writing scored parts to an output: a file by way of the spool, or a stream."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator

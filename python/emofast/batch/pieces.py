@@ -12,9 +12,10 @@ from emofast.batch.running_text import check_not_wrapped, running_text
 from emofast.emotion.scoring import Scorer
 from emofast.errors import InputError
 from emofast.tables.chunks import Chunk
+from emofast.tables.columnar import MAX_CHUNK_ROWS
 from emofast.tables.scanning import Scan
 
-PIECE_ROWS = 24_000  # about a block of tweets
+PIECE_ROWS = MAX_CHUNK_ROWS  # so that a chunk of Parquet is one piece
 _SPLIT_PIECE_BYTES = 1 << 20  # A text may hold very many passages, each a row of the output.
 _SLOW_PIECE_BYTES = 1 << 16  # Seconds of the encoder's work: what Ctrl-C waits for, or loses.
 

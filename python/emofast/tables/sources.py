@@ -22,7 +22,7 @@ Inputs = PathLike | Sequence[PathLike | Location]
 
 STANDARD_INPUT = Location(Path("-"))
 _HIDDEN = ("_", ".", "~$")  # as Spark, Unix and Excel name their own files
-_UNREMARKABLE = (".", "~$", "_SUCCESS")
+_UNREMARKABLE = (".", "~$", "_SUCCESS")  # skipped without a word: nobody takes them for data
 _NAMED_SKIPS = 5  # enough to recognise the rest
 
 

@@ -18,8 +18,9 @@ from emofast.tables.buffers import (
     strings,
 )
 
-SPELLED = {b"emofast": b"spelled"}  # marks a column that is some cells' text, with their prefixes
-_NOTHING, _QUOTE, _NULL = map(scalar, ["", '"', "null"])
+SPELLED = {b"emofast": b"spelled"}  # marks a column of several cells, ready to be written
+_QUOTE = scalar('"')
+_NULL = scalar("null")
 _ESCAPED_IN_JSON = ["\\", '"', *map(chr, range(32))]  # the backslash first, as the others add it
 _DIGITS_OF = {"s": 0, "ms": 3, "us": 6, "ns": 9}  # after the point of the seconds
 
@@ -79,7 +80,7 @@ def json_objects(table: pa.Table, records: pa.Array | None = None, end: str = ""
     if records is not None:
         opened = pc.binary_slice(records.view(pa.binary()), 0, -1).view(pa.string())
         is_empty = pc.ends_with(pc.ascii_rtrim_whitespace(opened), "{")
-        pieces = [opened, pc.if_else(is_empty, _NOTHING, scalar(", "))]
+        pieces = [opened, pc.if_else(is_empty, scalar(""), scalar(", "))]
     for index, (field, column) in enumerate(zip(table.schema, table.columns, strict=True)):
         if field.metadata != SPELLED:
             pieces.append(scalar(cell_prefix(field.name, "json")[0 if index else 2 :]))

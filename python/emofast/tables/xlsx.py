@@ -12,10 +12,9 @@ from emofast.errors import InputError
 from emofast.tables.atomic import scratch_folder
 from emofast.tables.stringify import as_text
 
-# Excel's own limits.
-MAX_SHEET_ROWS = 1_048_575  # below the header
-MAX_SHEET_COLUMNS = 16_384
-MAX_CELL_CHARACTERS = 32_767
+MAX_SHEET_ROWS = 1_048_575  # Excel's limit, less the header
+MAX_SHEET_COLUMNS = 16_384  # Excel's limit
+MAX_CELL_CHARACTERS = 32_767  # Excel's limit, in units of UTF-16
 _EXACT_BELOW = {int: 10**15, float: math.inf}  # A sheet keeps 15 digits, and has no infinity.
 
 
