@@ -45,7 +45,7 @@ MODULES = {name: value for name, value in PUBLIC.items() if inspect.ismodule(val
 CLASSES = {name: value for name, value in PUBLIC.items() if inspect.isclass(value)}
 CALLS = {name: value for name, value in PUBLIC.items() if inspect.isfunction(value)} | CLASSES
 PROPERTIES = {}
-AWAITED = re.compile(r"emofast\.(text|decomposition|accel|_kernels)")
+AWAITED = re.compile(r"emofast\.(text|decomposition)")
 for owner, cls in CLASSES.items():
     for name, function, is_property in members(cls):
         (PROPERTIES if is_property else CALLS)[f"{owner}.{name}"] = function

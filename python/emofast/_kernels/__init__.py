@@ -53,5 +53,17 @@ def instruction_set() -> str:
 
 
 def backend() -> str:
-    """The back end in use: ``"native"`` (C++) or ``"numba"``."""
+    """Tell which back end is in use. The variable ``EMOFAST_BACKEND`` chooses one.
+
+    Returns
+    -------
+    {"native", "numba"}
+        The C++ kernels, or their Numba twins.
+
+    Examples
+    --------
+    >>> import emofast
+    >>> emofast.backend() in ("native", "numba")
+    True
+    """
     return "numba" if instruction_set() == "jit" else "native"
