@@ -1,4 +1,4 @@
-"""How a fit's time and memory grow, and its memory beside scikit-learn's."""
+"""How a fit's time and memory grow, its memory beside scikit-learn's, and a second thread."""
 
 import timeit
 import tracemalloc
@@ -10,6 +10,7 @@ from sklearn import decomposition
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import emofast
+from emofast._kernels.pool import threads
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 FITS = {
@@ -54,3 +55,18 @@ def test_ten_times_the_entries(figure, matrix, name):
     small, large = (peak_bytes(estimator, X) for X in sizes)
     figure(f"{name}, memory for ten times the rows", large / small, "x", "at most 12")
     assert large <= 12 * small
+
+
+@pytest.mark.parametrize(("length", "corpus"), [("short", "paragraphs"), ("long", "articles")])
+def test_two_threads(race, request, length, corpus):
+    vectorizer = emofast.TfidfVectorizer(stop_words="english", min_df=2, dtype=np.float32)
+    X = vectorizer.fit_transform(request.getfixturevalue(corpus))
+    nmf = emofast.NMF(8, solver="mu", init="random", max_iter=100, tol=0, random_state=0)
+
+    def fit(n_threads):
+        with threads(n_threads):
+            return nmf.fit(X).components_
+
+    work = f"NMF mu, 8 components, on two threads [{length}]"
+    two, peers = race(work, lambda: fit(2), {"one thread": lambda: fit(1)}, target=1.7)
+    assert np.array_equal(two, peers["one thread"])

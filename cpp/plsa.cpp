@@ -91,7 +91,7 @@ double sum_fit(Csr<T> x, Matrix<const T> own, Matrix<const T> other, bool logari
                double least_dot, Index begin, Index end) {
   [[maybe_unused]] const FlushDenormals flush;
   using Doubles = Vector<double>;
-  constexpr int kBatch = 256;
+  constexpr int kBatch = 256;  // entries whose logarithms are taken together, in vectors
   double entries[kBatch], dots[kBatch];
   int held = 0;
   Doubles total = {};

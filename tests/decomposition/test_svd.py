@@ -59,6 +59,39 @@ def test_lanczos_has_the_attributes_and_signs_of_arpack(counts, assert_close, dt
     assert_close(ours.transform(X), theirs.transform(X), float64=1e-5)
 
 
+@pytest.mark.parametrize("shape", [(900, 600), (600, 900), (60, 40)])
+@pytest.mark.parametrize("tol", [0, 1e-7])
+def test_arpack_runs_on_lanczos_to_the_same_digits(counts, assert_close, log, dtype, shape, tol):
+    X, states = counts(*shape, dtype), [np.random.RandomState(0) for _ in range(2)]
+    ours, theirs = (
+        cls(20, algorithm="arpack", tol=tol, random_state=state)
+        for cls, state in zip((TruncatedSVD, decomposition.TruncatedSVD), states, strict=True)
+    )
+    assert_close(ours.fit_transform(X), theirs.fit_transform(X), float64=1e-10)
+    for name in FITTED:
+        assert_close(getattr(ours, name), getattr(theirs, name), float64=1e-10)
+    assert_close(ours.singular_values_, theirs.singular_values_, float32=1e-5, float64=1e-13)
+    assert states[0].rand() == states[1].rand()
+    assert log.messages == ["TruncatedSVD.fit was accelerated"]
+
+
+@pytest.mark.parametrize("leading", [[], [3], [30, 20], np.linspace(9, 2, 15), [2] * 6])
+def test_drift_leaves_no_trace_in_the_vectors(dtype, leading):
+    """The further the leading values stand out, the faster a Lanczos basis drifts toward them."""
+    values = np.r_[leading, 1 / np.arange(1, 1400) ** 0.1]
+    X = with_spectrum(values, 1500, 1500, dtype)
+    V = TruncatedSVD(30, algorithm="arpack").fit(X).components_.T.astype(np.float64)
+    rounding = 1e-5 if dtype == np.float32 else 2e-12
+    residuals = np.linalg.norm(X.T @ (X @ V) - V * values[:30] ** 2, axis=0)
+    assert residuals.max() < rounding * values[0] ** 2
+    assert np.abs(V.T @ V - np.eye(30)).max() < rounding
+
+
+def test_arpack_refuses_as_many_components_as_rows(counts):
+    with pytest.raises(ValueError, match="`k` must be"):
+        TruncatedSVD(8, algorithm="arpack").fit(counts(8))
+
+
 @given(
     shape=st.tuples(st.integers(1, 220), st.integers(2, 220)),
     k=st.integers(1, 40),
@@ -144,6 +177,11 @@ def test_randomized_is_scikit_learns(counts, assert_close, log, dtype, shape, op
     [
         (lambda X: X.toarray(), {}, "the input is dense"),
         (lambda X: X.toarray(), {"algorithm": "arpack"}, "the input is dense"),
+        (
+            lambda X: X.multiply(0.01 ** np.arange(90)).tocsr(),
+            {"algorithm": "arpack"},
+            "the matrix is small or badly conditioned",
+        ),
         (lambda X: X[:8], {}, "the matrix is small or badly conditioned"),
         (lambda X: X[[0, 1] * 40], {}, "the matrix is small or badly conditioned"),
     ],

@@ -3,6 +3,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -88,8 +89,8 @@ def fits(kernel, n_threads):
 
 @pytest.mark.parametrize("n_threads", [1, 2, 5])
 def test_each_call_of_a_kernel_is_made_and_keeps_its_place(kernels, using, n_threads):
-    with using(kernels):
-        found = parallel_map(lambda _: fits(kernels.sum_fit, n_threads), range(6), 3)
+    with using(kernels), ThreadPoolExecutor(3) as callers:
+        found = list(callers.map(lambda _: fits(kernels.sum_fit, n_threads), range(6)))
     assert found == [list(range(0, 5600, 8))] * 6
 
 

@@ -25,8 +25,9 @@ Result = TypeVar("Result")
 _MOST_THREADS = 256  # the pool's size; it starts only those that it needs
 _CALLS_PER_THREAD = 32  # so many calls of a kernel, and Python looks for Ctrl-C
 _MOST_SHARED = 1 << 24  # bytes, over all threads; more would not stay in the caches
-_NOTHING = np.zeros(0, np.uint8)
+_NOTHING = np.zeros(0, np.uint8)  # stands for no shared array
 _requested: ContextVar[int | None] = ContextVar("n_jobs", default=None)
+_in_task: ContextVar[bool] = ContextVar("in_task", default=False)
 _executor: ThreadPoolExecutor
 _teams: threading.local  # each calling thread has its own, by their size
 
@@ -90,6 +91,7 @@ def parallel_map(
     waiting = list(enumerate(items))[::-1]
 
     def work() -> None:
+        token = _in_task.set(True)
         try:
             while True:
                 try:
@@ -99,6 +101,7 @@ def parallel_map(
                 results[position] = function(item)
         finally:
             waiting.clear()
+            _in_task.reset(token)
 
     helpers = [_submit(work) for _ in range(n_threads - 1)]
     try:
@@ -119,7 +122,10 @@ def parallel_calls(
     or waits for the GIL. That lets a solver gain from threads on passes below a millisecond.
     `shared` is an array that all calls read at random. Each thread fetches it whole beforehand.
     """
-    if len(calls) < 2 or (n_threads := thread_count()) == 1 or backend() != "native":
+    # Within a task of `parallel_map`, the other threads have work already.
+    if len(calls) < 2 or _in_task.get() or (n_threads := thread_count()) == 1:
+        return [kernel(*arguments) for arguments in calls]
+    if backend() != "native":
         return parallel_map(lambda arguments: kernel(*arguments), calls)
     n_threads, teams = min(n_threads, len(calls)), vars(_teams)
     team = teams.get(n_threads) or teams.setdefault(n_threads, kernels.Team(n_threads))

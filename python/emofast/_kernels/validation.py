@@ -9,8 +9,9 @@ from scipy import sparse
 from emofast._kernels import kernels
 from emofast._kernels.rows import SparseRows
 
-_DUPLICATES, _OUT_OF_RANGE = 1, 2
-_MOST_INDEX = np.iinfo(np.int32).max
+_DUPLICATES = 1  # what the kernel inspect_rows returns for a repeated index
+_OUT_OF_RANGE = 2  # and for one that is no column
+_MOST_INDEX = np.iinfo(np.int32).max  # kernels hold indices in 32 bits
 
 
 def rows_of(matrix: Any) -> SparseRows:

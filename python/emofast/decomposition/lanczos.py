@@ -17,6 +17,7 @@ GramProduct = Callable[[Array, Array], object]
 
 _MOST_RESTARTS = 100  # text needs one or two
 _DIGITS_PER_STEP = 0.7  # residuals seldom shrink faster, so an earlier check would be wasted
+_STRAY = 1 / 16  # at most about this share of a step's rounding falls along any one vector
 _EQUAL = 2e-5  # a hidden copy of an eigenvalue this close to the last would change nothing
 
 
@@ -83,15 +84,13 @@ class _Basis:
 
         singular_values = np.linalg.svd(coupling, compute_uv=False)
         least = singular_values[-1]
-        growth = 2 * (scale + singular_values[0]) / least if least else np.inf
-        before, self.drift = self.drift, (self.drift + self.epsilon) * growth
+        growth = (scale + singular_values[0]) / least if least else np.inf
+        before, self.drift = self.drift, (self.drift + _STRAY * self.epsilon) * growth
         harmless = np.sqrt(self.epsilon)
         if self.drift * growth < harmless and self.held < j < self.capacity - 1:
             self.has_drifted = True
             return coupling
-        if before:
-            self._remove_drift_of_pair(j)
-        if not before or self.drift > harmless:
+        if not before or self._remove_drift_of_pair(j) > harmless or self.drift > harmless:
             overlap = remove(earlier, block)
             column += overlap @ coupling
             while (size := np.linalg.norm(overlap)) > harmless:  # the block has lost length
@@ -100,12 +99,14 @@ class _Basis:
         self.drift = 0.0
         return coupling
 
-    def _remove_drift_of_pair(self, j: int) -> None:
-        """The next step uses both blocks. Side by side, they share one reading of the basis."""
+    def _remove_drift_of_pair(self, j: int) -> float:
+        """Clean both blocks that the next step uses, in one reading. Returns the drift found."""
         last_two = self.blocks[j : j + 2]
         pair = np.concatenate(last_two, axis=1)
-        remove(self.blocks[:j], pair)
+        overlap = remove(self.blocks[:j], pair)
         last_two[0], last_two[1] = np.hsplit(pair, 2)
+        remove(last_two[0], last_two[1])  # their own overlap would pile up from step to step
+        return float(np.linalg.norm(overlap))
 
     def ritz_pairs(self, j: int) -> tuple[Array, Array]:
         """The eigenvalues of the projection on blocks up to j, the largest first, and vectors."""
@@ -131,6 +132,14 @@ class _Basis:
         self.projected[:size, :size] = np.diag(values[:size])
 
 
+def _allowed_residuals(values: Array, tol: float, epsilon: float) -> Array:
+    """Rounding sets a floor: that of the projection, or for a negligible value, of the basis."""
+    negligible = values < np.sqrt(epsilon) * values[0]
+    rounding = np.where(negligible, epsilon, np.finfo(np.float64).eps)
+    allowed: Array = tol * values + 8 * rounding * values[0]
+    return allowed
+
+
 def _iterate(apply: GramProduct, basis: _Basis, k: int, tol: float) -> tuple[Array, Array]:
     width = basis.shape[1]
     steps_to_check = 2 * k / width
@@ -142,7 +151,7 @@ def _iterate(apply: GramProduct, basis: _Basis, k: int, tol: float) -> tuple[Arr
                 continue
             values, weights = basis.ritz_pairs(j)
             residuals = np.linalg.norm(coupling @ weights[-width:, :k], axis=0)
-            allowed = tol * values[:k] + 8 * basis.epsilon * values[0]
+            allowed = _allowed_residuals(values[:k], tol, basis.epsilon)
             if (residuals <= allowed).all():
                 return values[:k], basis.vectors(weights[:, :k])
             missing_digits = np.log10((residuals / np.where(allowed > 0, allowed, 1)).max())

@@ -17,6 +17,8 @@ from emofast.decomposition.lanczos import leading_eigenpairs
 DEFAULT_TOL = {"float32": 1e-3, "float64": 1e-5}
 # A Gram matrix squares the spectrum. Where its eigenvalues span more, float32 is not enough.
 _FLOAT32_SPAN = 1e4
+# Past this span, SciPy's last step on the matrix itself finds the weak vectors better.
+_ARPACK_SPAN = 1e6
 
 
 @dataclass(frozen=True)
@@ -62,31 +64,30 @@ def _in_float64(rows: Rows, scale: float) -> Rows:
     return rows.with_data(rows.csr.data.astype(np.float64) * scale)
 
 
-def lanczos_components(rows: Rows, k: int, tol: float, seed: int) -> Array:
-    """The k leading right singular vectors, as a padded block."""
+def lanczos_components(rows: Rows, k: int, tol: float, seed: int) -> tuple[Array, Array]:
+    """The k leading squared singular values, up to a factor, and the right vectors, padded."""
     if has_moderate_entries(rows):
-        values, vectors = _lanczos_components(rows, k, tol, seed)
-        if rows.dtype == np.float64 or values[0] < _FLOAT32_SPAN * values[-1]:
-            return vectors
+        squares, vectors = _lanczos_components(rows, k, tol, seed)
+        if rows.dtype == np.float64 or squares[0] < _FLOAT32_SPAN * squares[-1]:
+            return squares, vectors
     precise = _in_float64(rows, 1 / _largest_entry(rows))
-    return pad(_lanczos_components(precise, k, tol, seed)[1][: rows.shape[1], :k], rows.dtype)
+    squares, vectors = _lanczos_components(precise, k, tol, seed)
+    return squares, pad(vectors[: rows.shape[1], :k], rows.dtype)
 
 
 def components_like_arpack(
     rows: SparseRows, k: int, tol: float, random_state: np.random.RandomState
-) -> tuple[Array, Array] | None:
-    """The right singular vectors and their values, to the residual that SciPy asks of ARPACK.
+) -> Array | None:
+    """The right singular vectors, to the residual that SciPy asks of ARPACK.
 
     That is the square of `tol`, or rounding. None if the spectrum is too wide to square.
     """
-    if not has_moderate_entries(rows):
-        return None
-    epsilon = float(np.finfo(rows.dtype).eps)
-    squares, vectors = _lanczos_components(rows, k, max(tol * tol, epsilon), seed=0)
-    if not squares[-1] > squares[0] * np.sqrt(epsilon):
+    rounding = 4 * float(np.finfo(rows.dtype).eps)
+    squares, vectors = lanczos_components(rows, k, max(tol * tol, rounding), seed=0)
+    if not squares[0] < _ARPACK_SPAN * squares[-1]:
         return None
     random_state.uniform(-1, 1, min(rows.shape))  # as scikit-learn does, to start ARPACK
-    return vectors, np.sqrt(squares)
+    return vectors
 
 
 def gram_of(rows: Rows, columns: Rows) -> Callable[[Array, Array | None], Array]:

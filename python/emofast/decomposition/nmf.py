@@ -57,23 +57,96 @@ def _solve(nmf: Any, X: Any, W: Any, H: Any, update_terms: bool) -> tuple[Block,
 
 @hooking(decomposition.NMF)
 class NMF(decomposition.NMF):
-    """`sklearn.decomposition.NMF`, on emofast's kernels.
+    """Non-negative matrix factorisation: topics as sums of terms, documents as sums of topics.
 
-    It takes the same parameters, has the same attributes and, from the same `random_state`,
-    follows the same iterates up to rounding. Dense input, and losses other than Frobenius and
-    Kullback-Leibler, run in scikit-learn.
+    It finds W and H, both non-negative, whose product is close to X. This is
+    `sklearn.decomposition.NMF` on emofast's kernels. From the same `random_state` it follows the
+    same iterates up to rounding, and stops at the same one. Dense input, and losses other than
+    Frobenius and Kullback-Leibler, run in scikit-learn.
+
+    Parameters
+    ----------
+    n_components : int, "auto" or None, default="auto"
+        How many topics to find. None means one per term. So does ``"auto"``, unless a custom start
+        gives the number.
+    init : {"nndsvda", "nndsvd", "nndsvdar", "random", "custom"}, optional
+        The start. The three ``"nndsvd"`` kinds take the positive parts of the singular vectors,
+        and fill the gaps with the mean of X (``a``), with zeros, or with small random numbers
+        (``ar``). ``"custom"`` takes the W and H given to `fit`. By default ``"nndsvda"``, or
+        ``"random"`` if there are more topics than documents or terms.
+    solver : {"cd", "mu"}, default="cd"
+        Coordinate descent, or multiplicative updates. Only ``"mu"`` takes losses other than
+        Frobenius, and it never moves an entry away from zero.
+    beta_loss : {"frobenius", "kullback-leibler", "itakura-saito"} or float, default="frobenius"
+        How the gap between X and W H is measured. The names stand for the beta-divergences 2, 1
+        and 0.
+    tol : float, default=1e-4
+        ``"cd"`` stops when the projected gradient has shrunk to this share of its first size.
+        ``"mu"`` stops when ten iterations lower the error by less than this share of the first.
+    max_iter : int, default=200
+        The most iterations. Reaching it gives a `~sklearn.exceptions.ConvergenceWarning`, unless
+        `tol` is 0.
+    random_state : int or numpy.random.RandomState, optional
+        The source of the start and of `shuffle`. An integer makes a fit repeatable.
+    alpha_W : float, default=0.0
+        The strength of the penalty on W. It is multiplied by the number of terms.
+    alpha_H : float or "same", default="same"
+        The strength of the penalty on H, by default `alpha_W`. It is multiplied by the number of
+        documents.
+    l1_ratio : float, default=0.0
+        The share of each penalty that is L1, which makes a factor sparse. The rest is L2.
+    verbose : int, default=0
+        If positive, scikit-learn runs the fit and prints its progress.
+    shuffle : bool, default=False
+        Whether ``"cd"`` visits the topics in a new random order in each pass.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_components, n_features)
+        H: the weight of each term in each topic.
+    n_components_ : int
+        The number of topics.
+    reconstruction_err_ : float
+        The root of twice the loss, without penalties: for Frobenius, the norm of X - W H.
+    n_iter_ : int
+        The iterations made.
+    n_features_in_ : int
+        The number of terms.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The names of X's columns, if it had any.
 
     Examples
     --------
-    >>> from scipy.sparse import csr_array
-    >>> from emofast import NMF
-    >>> NMF(1).fit_transform(csr_array([[1.0, 2.0], [2.0, 4.0]])).shape
-    (2, 1)
+    >>> from emofast import NMF, TfidfVectorizer
+    >>> texts = ["cats purr", "cats nap", "cats", "rain falls", "rain pours"]
+    >>> vectorizer = TfidfVectorizer()
+    >>> nmf = NMF(2, random_state=0)
+    >>> nmf.fit_transform(vectorizer.fit_transform(texts)).argmax(axis=1)
+    array([0, 0, 0, 1, 1])
+    >>> vectorizer.get_feature_names_out()[nmf.components_.argmax(axis=1)].tolist()
+    ['cats', 'rain']
     """
 
     @checking_parameters
     def fit_transform(self, X: Any, y: Any = None, W: Any = None, H: Any = None) -> Any:
-        """Factorise X, and return the documents' factor. W and H start ``init="custom"``."""
+        """Find the topics of X, and return their weights in its documents.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            A row of non-negative counts or weights per document.
+        y : None
+            Unused; pipelines pass it.
+        W : array-like of shape (n_samples, n_components), optional
+            The documents' start, for ``init="custom"``.
+        H : array-like of shape (n_components, n_features), optional
+            The topics' start, for ``init="custom"``.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components)
+            W: the weight of each topic in each document.
+        """
         X = checked_csr(X)
         if (
             left_to_scikit_learn(self, "fit", decomposition.NMF)
@@ -91,7 +164,18 @@ class NMF(decomposition.NMF):
         return unpad(block.documents, X.shape[0], self.n_components_)
 
     def transform(self, X: Any) -> Any:
-        """The documents' factor of X, with the components held fixed."""
+        """Weigh the fitted topics in new documents.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            A row of non-negative counts or weights per document.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components)
+            W: the weight of each topic in each document.
+        """
         X = checked_csr(X)
         if left_to_scikit_learn(self, "transform", decomposition.NMF):
             X = canonical_copy(X)

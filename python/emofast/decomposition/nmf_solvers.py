@@ -19,11 +19,12 @@ from emofast.decomposition.half_steps import (
 )
 from emofast.decomposition.row_blocks import Block, RowBlocks
 
-LEAST_DOT = float(np.finfo(np.float32).eps)
+LEAST_DOT = float(np.finfo(np.float32).eps)  # scikit-learn's floor under the model's values
 # scikit-learn leaves entries up to this size out of the divergence.
 _NEGLIGIBLE_ENTRY = float(np.finfo(np.float32).eps)
-LEAST_TERM_WEIGHT = float(np.finfo(np.float64).eps)
-_CHECK_EVERY = 10
+LEAST_TERM_WEIGHT = float(np.finfo(np.float64).eps)  # it sets a smaller weight to zero
+_CHECK_EVERY = 10  # iterations between its measurements of the error
+_CANCELLED = 1e-3  # below this share of |X|^2, float32 leaves too few digits of the error
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,7 @@ def _frobenius_terms(block: Block, terms: Array, precise: bool) -> tuple[float, 
 
 def frobenius_error(matrix: RowBlocks, terms: Array) -> float:
     square, residual = matrix.total(_frobenius_terms, terms, False)
-    if residual < 1e-3 * square and terms.dtype == np.float32:  # the difference has cancelled
+    if residual < _CANCELLED * square and terms.dtype == np.float32:
         _, residual = matrix.total(_frobenius_terms, terms, True)
     return float(np.sqrt(max(residual, 0)))
 

@@ -18,7 +18,7 @@ from emofast.decomposition import tempered_em
 from emofast.decomposition.dense_algebra import column_sums
 from emofast.decomposition.row_blocks import Block
 
-_MOST_FOLDING_STEPS = 50
+_MOST_FOLDING_STEPS = 50  # with the topics fixed, a mixture has nearly settled by then
 
 
 class PLSA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -41,11 +41,17 @@ class PLSA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     Attributes
     ----------
     components_ : ndarray of shape (n_components, n_features)
-        P(w|z).
+        P(w|z): each topic's distribution over the terms.
     topic_weights_ : ndarray of shape (n_components,)
-        P(z).
+        P(z): each topic's share of the words.
     beta_ : float
+        The inverse temperature that was given or chosen.
     n_iter_ : int
+        The iterations made.
+    n_features_in_ : int
+        The number of terms.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The names of X's columns, if it had any.
 
     Examples
     --------
@@ -79,7 +85,20 @@ class PLSA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Find the topics of X, a matrix of counts or of non-negative weights."""
+        """Find the topics of X.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            A row of non-negative counts or weights per document.
+        y : None
+            Unused; pipelines pass it.
+
+        Returns
+        -------
+        PLSA
+            This estimator, fitted.
+        """
         check_parameters(self)
         block, k = Block(self._rows(X, reset=True)), self.n_components
         n_terms, seed = block.shape[1], check_random_state(self.random_state).randint(2**31 - 1)
@@ -103,18 +122,53 @@ class PLSA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Array:
-        """P(z|d) for each row of X. An empty document gets P(z)."""
+        """Find each document's mixture of the fitted topics.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            A row of non-negative counts or weights per document.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components)
+            P(z|d). An empty document gets P(z).
+        """
         rows, mixtures, _ = self._fold_in(X)
         mixtures = unpad(mixtures, rows.shape[0], len(self.components_))
         mixtures[np.einsum("ij->i", mixtures) == 0] = self.topic_weights_
         return mixtures
 
     def score(self, X: Any, y: Any = None) -> float:
-        """The log-likelihood of X's words, given its documents."""
+        """The log-likelihood of X's words, given its documents.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            A row of non-negative counts or weights per document.
+        y : None
+            Unused; pipelines pass it.
+
+        Returns
+        -------
+        float
+            The sum of each count times ln P(w|d). Higher is better.
+        """
         return tempered_em.log_likelihood(*self._fold_in(X))[0]
 
     def perplexity(self, X: Any) -> float:
-        """exp(-log-likelihood per word): among how many words the model is, in effect, guessing."""
+        """Among how many words the model is, in effect, guessing.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            A row of non-negative counts or weights per document.
+
+        Returns
+        -------
+        float
+            The exponential of minus the log-likelihood per word. Lower is better.
+        """
         fit, count = tempered_em.log_likelihood(*self._fold_in(X))
         return float(np.exp(-fit / (count or 1)))
 

@@ -68,13 +68,14 @@ def _find_components(svd: Any, X: Any) -> tuple[Array, Array | None] | None:
     if svd.algorithm == "lanczos":
         seed = random_state.randint(np.iinfo(np.int32).max)
         if not sparse.issparse(X):
-            return lanczos_components(DenseRows(X), k, svd.tol, seed), None
+            return lanczos_components(DenseRows(X), k, svd.tol, seed)[1], None
         with serial_blas():
-            return lanczos_components(rows_of(X), k, svd.tol, seed), None
+            return lanczos_components(rows_of(X), k, svd.tol, seed)[1], None
     rows = rows_of(X)
     with serial_blas():
         if svd.algorithm == "arpack":
-            return components_like_arpack(rows, k, svd.tol, random_state)
+            vectors = components_like_arpack(rows, k, svd.tol, random_state)
+            return None if vectors is None else (vectors, None)
         found = randomized_svd(Block(rows), k, svd.n_oversamples, svd.n_iter, random_state)
     return found and (found[2].vectors(), found[1])
 
@@ -99,19 +100,59 @@ def _obstacle(svd: Any, X: Any) -> str | None:
 
 
 class TruncatedSVD(decomposition.TruncatedSVD):
-    """Latent semantic analysis: `sklearn.decomposition.TruncatedSVD`, on emofast's kernels.
+    """Latent semantic analysis: the leading singular vectors of a matrix, which is not centred.
 
-    It takes the same parameters and has the same attributes. It adds ``algorithm="lanczos"`` and
-    defaults to it, which is exact where ``"randomized"`` is a few percent off. Lanczos stops when
-    each residual is below `tol` times its eigenvalue; 0 stands for 1e-3 in float32 and 1e-5 in
-    float64. A singular value's error is about the square of that, or up to `tol` itself where
-    two of them are closer than `tol`.
+    This is `sklearn.decomposition.TruncatedSVD` on emofast's kernels. It adds
+    ``algorithm="lanczos"``, and defaults to it.
+
+    Parameters
+    ----------
+    n_components : int, default=2
+        How many vectors to find; 100 is usual for text. At most the number of terms, and for
+        ``"arpack"`` fewer than both documents and terms.
+    algorithm : {"lanczos", "arpack", "randomized"}, default="lanczos"
+        ``"lanczos"`` finds the true vectors, to `tol`. ``"arpack"`` gives ARPACK's answer, which
+        by default is exact but for rounding; on sparse input Lanczos computes that too.
+        ``"randomized"`` gives scikit-learn's approximation, whose last values are a few percent
+        low on text.
+    n_iter : int, default=5
+        The power iterations of ``"randomized"``. More of them make it more accurate.
+    n_oversamples : int, default=10
+        The extra vectors that ``"randomized"`` carries along, to the same end.
+    power_iteration_normalizer : {"auto", "QR", "LU", "none"}, default="auto"
+        How ``"randomized"`` keeps its vectors apart. ``"none"``, which ``"auto"`` means for up to
+        two iterations, runs in scikit-learn. The others differ only in rounding.
+    random_state : int or numpy.random.RandomState, optional
+        The source of the starting vectors. An integer makes a fit repeatable.
+    tol : float, default=0.0
+        ``"lanczos"`` stops when each residual is below `tol` times its eigenvalue; 0 stands for
+        1e-3 in float32 and 1e-5 in float64. A singular value's error is about the square of that,
+        or up to `tol` itself where two of them are closer than `tol`. ``"arpack"`` holds the
+        residuals to the square of `tol`, and 0 stands for rounding.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_components, n_features)
+        The right singular vectors. The largest entry of each is positive.
+    singular_values_ : ndarray of shape (n_components,)
+        From the largest down.
+    explained_variance_ : ndarray of shape (n_components,)
+        The variance of the documents along each vector.
+    explained_variance_ratio_ : ndarray of shape (n_components,)
+        The same, as a share of their whole variance.
+    n_features_in_ : int
+        The number of terms.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The names of X's columns, if it had any.
 
     Examples
     --------
     >>> from emofast import TruncatedSVD
-    >>> TruncatedSVD(2).fit([[3, 0, 0], [0, 2, 0], [0, 0, 1]]).singular_values_.round(6)
+    >>> svd = TruncatedSVD(2).fit([[3, 0, 0], [0, 2, 0], [0, 0, 1]])
+    >>> svd.singular_values_.round(6)
     array([3., 2.])
+    >>> svd.transform([[5, 1, 7]]).round(6)
+    array([[5., 1.]])
     """
 
     explained_variance_ratio_: Array
@@ -143,7 +184,20 @@ class TruncatedSVD(decomposition.TruncatedSVD):
 
     @checking_parameters
     def fit_transform(self, X: Any, y: Any = None) -> Any:
-        """Find the components of X, and return X in their terms."""
+        """Find the components of X, and project X on them.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            A row per document.
+        y : None
+            Unused; pipelines pass it.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components)
+            Each document's place along each component.
+        """
         X, found = checked_csr(X), None
         if not (obstacle := _obstacle(self, X)):
             X = validate_data(
@@ -174,7 +228,18 @@ class TruncatedSVD(decomposition.TruncatedSVD):
         return reduced
 
     def transform(self, X: Any) -> Any:
-        """X in terms of the components."""
+        """Project documents on the fitted components.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            A row per document.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components)
+            Each document's place along each component.
+        """
         given, X = X, checked_csr(X)
         obstacle = None if sparse.issparse(X) else "the input is dense"
         if not obstacle and X.nnz < X.shape[-1]:  # padding the components would cost more

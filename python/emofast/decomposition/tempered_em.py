@@ -14,11 +14,11 @@ from emofast.decomposition.dense_algebra import column_sums
 from emofast.decomposition.half_steps import sum_fit, update_kl
 from emofast.decomposition.row_blocks import Block, RowBlocks
 
-_LEAST_DOT = 1e-20
-_LEAST_PROBABILITY = 1e-12
-_CHECK_EVERY = 10
-_HELD_OUT = 0.1
-_COOLING = 0.9
+_LEAST_DOT = 1e-20  # keeps an entry that no topic explains from dividing by zero
+_LEAST_PROBABILITY = 1e-12  # so that an unseen word does not make the perplexity infinite
+_CHECK_EVERY = 10  # a check costs about half an iteration
+_HELD_OUT = 0.1  # the share of the counts on which beta is judged
+_COOLING = 0.9  # beta's factor per stage: small enough steps not to pass the best by much
 
 
 def _temper(factor: Array, beta: float) -> None:

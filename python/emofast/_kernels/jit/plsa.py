@@ -32,7 +32,7 @@ from emofast._kernels.jit.tiles import (
 )
 from emofast._kernels.layout import TILE_ROWS
 
-_BATCH = 256
+_BATCH = 256  # entries whose logarithms are taken together, in vectors
 
 
 @inline

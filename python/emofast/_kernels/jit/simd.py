@@ -17,7 +17,7 @@ from emofast._kernels.jit.memory import call_llvm, intrinsic
 
 _IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 HAS_AVX512 = _IS_X86 and binding.get_host_cpu_features().get("avx512f", False)
-_FLUSH_TO_ZERO = 0x8040
+_FLUSH_TO_ZERO = 0x8040  # the bits of MXCSR that zero denormal results and inputs
 
 Vector: TypeAlias = Any
 

@@ -7,7 +7,10 @@ from emofast._kernels.jit.compiling import kernel
 from emofast._kernels.jit.memory import pointer, prefetch
 from emofast._kernels.jit.tiles import later_indices, sparse
 
-_CLEAN, _DUPLICATES, _OUT_OF_RANGE = range(3)
+# What inspect_rows finds. The worst is the largest.
+_CLEAN = 0
+_DUPLICATES = 1
+_OUT_OF_RANGE = 2
 
 
 @kernel
