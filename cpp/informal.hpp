@@ -20,8 +20,9 @@ inline bool starts_address(const Text& text, Index start, Index at) {
   if (text[at] <= ' ') return false;
   if (text.has(at, "://") || (text.has(start, "www.") && is_alnum(text[start + 4]))) return true;
   if (text.has(start, "r/") || text.has(start, "u/")) return is_alnum(text[start + 2]);
+  constexpr Index kLongestAddress = 128;  // bytes in which to find the domain
   bool mail = false;
-  for (const Index limit = at + 128; at < limit; ++at) {
+  for (const Index limit = at + kLongestAddress; at < limit; ++at) {
     const Byte b = text[at];
     if (is_alnum(b)) continue;
     const bool joins = b == '.' || b == '@' || b == '-' || b == '_' || b == '+';
@@ -65,7 +66,7 @@ inline Text up_to_hump(const Text& text, Index start) {
   return text;
 }
 
-constexpr Index kLongestHashtag = 32;
+constexpr Index kLongestHashtag = 32;  // letters that are cut into words: two vectors of 16
 
 // Cuts a run of letters into the likeliest listed words. Entries stand in order of frequency, so a
 // word costs the logarithm of its id. Writes the word that starts at each cut, and where it ends.
@@ -73,7 +74,9 @@ inline bool cut_into_words(const WordTable& table, const Byte* letters, Index si
                            Id* words, Index* ends) {
   // Nearly any two or three letters are some rare word.
   constexpr Id kRanksByLength[] = {0, 1 << 6, 1 << 10, 1 << 13};
-  constexpr int kCostOfCut = 4, kCheapestWord = kCostOfCut + 8, kUnreached = 1 << 20;
+  constexpr int kCostOfCut = 4;                  // bits, so that fewer and longer words win
+  constexpr int kCheapestWord = kCostOfCut + 8;  // the first 256 entries all cost 8 bits
+  constexpr int kUnreached = 1 << 20;            // more than any cut costs
   int costs[kLongestHashtag + 1] = {};
   Id last_words[kLongestHashtag + 1];
   Index last_starts[kLongestHashtag + 1];
@@ -106,7 +109,7 @@ inline bool cut_into_words(const WordTable& table, const Byte* letters, Index si
 // The entry for a word that is not listed as it is spelt: that of its owner ("dog's"), or of the
 // word with its stretched letters cut to two or to one ("goood", "angryyy", "happyy").
 inline Id find_respelt(WordTable& table, const Byte* word, Index size) {
-  constexpr Index kLongest = 64;
+  constexpr Index kLongest = 64;  // bytes; anything longer is not a stretched word
   if (word[0] < 0x80 && !is_lower(word[0])) return kNoWord;
   if (size > 2 && word[size - 2] == '\'' && word[size - 1] == 's')
     if (const Id id = table.find(word, size - 2); id != kAbsent) return id;

@@ -24,7 +24,7 @@ Byte* encode(const void* from, Index length, Byte* to) {
 constexpr Index kFoldBytes = 16;
 
 // Folds change ASCII at most in case, so a stretch of it needs no table.
-constexpr Index kStretch = 16;
+constexpr Index kStretch = 16;  // characters: the vector that every CPU has
 typedef Byte Stretch __attribute__((vector_size(kStretch)));
 
 // Writes one stretch, and says whether it was all ASCII.

@@ -48,7 +48,7 @@ class Tokeniser : public TokenReader {
   }
 
  private:
-  static constexpr Index kBatch = kMostWaiting - kWindow;  // one more window may fill it over
+  static constexpr Index kBatch = kMostWaiting - kWindow;  // leaves room for one more window
 
   struct Waiting {
     std::uint64_t low, high;  // the word, padded with zeros

@@ -13,8 +13,8 @@ import numpy as np
 
 from emofast._kernels import arrays
 
-_CODE_POINTS = 0x110000
-_PAGE = 128  # code points that are filled in together, since a script's letters are neighbours
+CODE_POINTS = 0x110000
+PAGE = 128  # code points that are filled in together, since a script's letters are neighbours
 _ANY_LENGTH = 1 << 62  # longer than any text
 
 
@@ -51,7 +51,7 @@ class Alphabet:
         bytewise: bool = False,
     ) -> None:
         self._describe = describe
-        characters = np.zeros(256 if bytewise else _CODE_POINTS, np.uint64)
+        characters = np.zeros(256 if bytewise else CODE_POINTS, np.uint64)
         self.arrays = arrays.Alphabet(characters, shortest, longest, informal)
         self.learn(0)
         if bytewise:
@@ -59,9 +59,9 @@ class Alphabet:
 
     def learn(self, code: int) -> None:
         """Fill in the page of this code point."""
-        first = code - code % _PAGE
-        entries = [self._described(chr(code)) for code in range(first, first + _PAGE)]
-        self.arrays.characters[first : first + _PAGE] = entries
+        first = code - code % PAGE
+        entries = [self._described(chr(code)) for code in range(first, first + PAGE)]
+        self.arrays.characters[first : first + PAGE] = entries
 
     def _described(self, character: str) -> int:
         kind, folded = self._describe(character)

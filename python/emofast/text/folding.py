@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-_CODE_POINTS = 0x110000
+from emofast.text.alphabet import CODE_POINTS, PAGE
+
 _ROW_BYTES = 16  # one vector: up to 15 bytes of UTF-8, and last their count plus one
-_PAGE = 128  # code points that are filled in together, since a script's letters are neighbours
 
 
 class Unfoldable(Exception):
@@ -23,7 +23,7 @@ class Folding:
     def __init__(self, fold: Callable[[str], str | None]) -> None:
         self._fold = fold
         self._pages: set[int] = set()
-        self.table = np.zeros(_CODE_POINTS * _ROW_BYTES, np.uint8)
+        self.table = np.zeros(CODE_POINTS * _ROW_BYTES, np.uint8)
         self.learn("A")
 
     def learn(self, text: str) -> bool:
@@ -31,8 +31,8 @@ class Folding:
         codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
         has_row = self.table[_ROW_BYTES - 1 :: _ROW_BYTES]
         missing = np.unique(codes[has_row[codes] == 0])
-        for page in set((missing // _PAGE).tolist()) - self._pages:
-            rows = b"".join(self._row(chr(page * _PAGE + i)) for i in range(_PAGE))
+        for page in set((missing // PAGE).tolist()) - self._pages:
+            rows = b"".join(self._row(chr(page * PAGE + i)) for i in range(PAGE))
             # Unlike NumPy, a memoryview keeps the GIL, so no other thread sees half a row.
             self.table.data[page * len(rows) : (page + 1) * len(rows)] = rows
             self._pages.add(page)

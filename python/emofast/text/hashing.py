@@ -1,6 +1,6 @@
 """scikit-learn's hashing vectoriser on the kernels."""
 
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from numbers import Integral
 from typing import Any
@@ -50,7 +50,7 @@ def _obstacle(vectorizer: Any, documents: Any) -> str | None:
 
 def _batches(documents: Iterable[Any]) -> Iterator[list[Any]]:
     """At least one. A stream is never held whole, since that is what hashing is chosen for."""
-    if isinstance(documents, Sized):
+    if isinstance(documents, list | tuple) or hasattr(documents, "tolist"):
         yield as_list(documents)
         return
     batch, size = [], 0
@@ -152,10 +152,10 @@ class HashingVectorizer(text.HashingVectorizer, auto_wrap_output_keys=None):  # 
         """
         if not (obstacle := analysis.size_obstacle(self, X) or _obstacle(self, X)):
             batches = _batches(read_files(self, X))
-            X = next(batches)  # all that there is, if it is small
+            X = first = next(batches)  # all that there is, if it is small
             obstacle = analysis.size_obstacle(self, X) if X else "there are no documents"
         if not accelerated(self, "transform", obstacle):
             return _stock["transform"](self, X)
         self.build_analyzer()  # for its checks and warnings
-        hashed = [_hash_batch(self, batch) for batch in chain([X], batches) if batch]
+        hashed = [_hash_batch(self, batch) for batch in chain([first], batches) if batch]
         return _scaled(self, list(chain.from_iterable(hashed)))

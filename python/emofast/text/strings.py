@@ -19,6 +19,8 @@ _BLOCKS = 16  # enough to keep the threads even
 _LEAST_BLOCK_BYTES = 1 << 17  # long beside the cost of a task
 _MOST_BLOCK_BYTES = 1 << 20  # a block and what is made of it stay in the cache
 _BYTES_PER_ROW = 16  # a text costs as much as these, even if it is empty
+_SAMPLE = 128  # texts whose lengths stand for all
+_FEWEST_CHUNK_ROWS = 256  # joining smaller chunks costs less than a task for each
 _NO_FOLDS = np.empty(0, np.uint8)
 
 
@@ -112,7 +114,7 @@ def list_blocks(
     fewest: int = _BLOCKS,
 ) -> list[Callable[[], Packed]]:
     """`text_blocks` of a list, each made by a function with the first four parameters of `pack`."""
-    strings = [text for text in texts[:: len(texts) // 128 + 1] if isinstance(text, str)]
+    strings = [text for text in texts[:: len(texts) // _SAMPLE + 1] if isinstance(text, str)]
     sample = [len(text) if text.isascii() else 3 * len(text) // 2 for text in strings]
     mean = sum(sample) / (len(sample) or 1)
     return [
@@ -129,7 +131,7 @@ def _arrow_blocks(column: pa.ChunkedArray, fewest: int) -> list[Callable[[], Pac
         return list_blocks([None] * len(column), pack, fewest)
     if pa.types.is_dictionary(column.type) and kind == pa.string_view():  # Arrow cannot decode it
         column = column.cast(pa.dictionary(column.type.index_type, pa.large_string()))
-    if column.num_chunks * 256 > len(column) and column.num_chunks > 1:
+    if column.num_chunks * _FEWEST_CHUNK_ROWS > len(column) and column.num_chunks > 1:
         column = column.cast(pa.large_string())
         column = pa.chunked_array([column.combine_chunks()])
     return [

@@ -78,14 +78,15 @@ class Tokens:
         """All the texts in one block, as the terms' numbers."""
         return concatenated(self.map(lambda words: words))
 
-    def count(self, dtype: np.typing.DTypeLike, between: Callable[[], object] = tuple) -> Csr:
+    def count(self, dtype: np.typing.DTypeLike, between: Callable[[], None] | None = None) -> Csr:
         """One row per text, with sorted indices.
 
         Counting leaves the GIL free, so threads call `between` before each block, for other work.
         """
 
         def count_block(b: int) -> Csr:
-            between()
+            if between:
+                between()
             return count_terms(self.blocks[b], self.term_of[b], len(self.terms))
 
         return stack(parallel_map(count_block, range(len(self.blocks))), dtype)

@@ -69,7 +69,7 @@ def _obstacle(vectorizer: Any, fixed_vocab: bool) -> str | None:
     return overridden(vectorizer, HOOKS[text.CountVectorizer], CountVectorizer)
 
 
-def _matrix(tokens: Tokens, dtype: Any, between: Callable[[], object] = tuple) -> Any:
+def _matrix(tokens: Tokens, dtype: Any, between: Callable[[], None] | None = None) -> Any:
     counts = tokens.count(np.intc if dtype is None else dtype, between)
     return as_sklearn_matrix(counts, len(tokens.terms), dtype)
 
@@ -147,7 +147,7 @@ class CountVectorizer(FrameOutput, text.CountVectorizer):
         if not len(tokens.terms):
             raise ValueError("empty vocabulary; perhaps the documents only contain stop words")
         vocabulary = _PendingVocabulary(tokens)
-        between = vocabulary.numbering.step if _keeps_every_term(self) else tuple
+        between = vocabulary.numbering.step if _keeps_every_term(self) else None
         return vocabulary, _matrix(tokens, self.dtype, between)
 
     def _sort_features(self, X: Any, vocabulary: Any) -> Any:

@@ -19,6 +19,7 @@ from emofast.text.words import Vocabulary, Words, concatenated
 _SPELT_AT_ONCE = 1 << 15  # n-grams whose words stay in the cache while they are joined
 _FEW = 1 << 14  # pairs that are not worth a second thread
 _SORTED_AT_ONCE = 1 << 20  # pairs whose sort stays in the last-level cache
+_SAMPLE = 1 << 12  # enough pairs to cut them all into even ranges
 _MOST_RANGES = 32  # each range costs a scan of all the pairs
 
 
@@ -28,7 +29,7 @@ def _number_pairs(firsts: Ids, seconds: Ids) -> tuple[Ids, Ids, Ids]:
     Each task takes a range of firsts, so their results need no merging.
     """
     n_ranges = min(len(firsts) // _SORTED_AT_ONCE + 2, _MOST_RANGES) if len(firsts) > _FEW else 1
-    sample = np.sort(firsts[:: len(firsts) // 4096 + 1])
+    sample = np.sort(firsts[:: len(firsts) // _SAMPLE + 1])
     inner = sample[np.arange(1, n_ranges) * len(sample) // n_ranges].clip(0).tolist()
     numbers = np.full(len(firsts), DROPPED, np.int32)
 

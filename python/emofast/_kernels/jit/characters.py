@@ -10,7 +10,8 @@ from emofast._kernels.jit.memory import Pointer
 # The kinds of emofast/text/alphabet.py.
 UNSEEN, GAP, LETTER, SILENT, JOINER, MARK, FACE = range(7)
 
-_REPLACEMENT, _LAST_CODE = 0xFFFD, 0x10FFFF
+_REPLACEMENT = 0xFFFD  # what a byte that starts no character reads as
+_LAST_CODE = 0x10FFFF  # of Unicode
 
 
 def spelt(letters: str) -> int:
@@ -18,7 +19,8 @@ def spelt(letters: str) -> int:
     return cast(int, np.int64(int.from_bytes(letters.encode(), "little")))
 
 
-_AMP, _HEXADECIMAL = spelt("amp;"), spelt("#x")
+_AMP = spelt("amp;")
+_HEXADECIMAL = spelt("#x")
 _NAMED = {
     **{"lt": "<", "gt": ">", "nbsp": " ", "hellip": "…", "mdash": "—", "ndash": "–"},
     **dict.fromkeys(["apos", "lsquo", "rsquo"], "'"),

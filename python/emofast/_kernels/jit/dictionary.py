@@ -15,7 +15,10 @@ UNKNOWN_WORD = 0
 NO_WORD = 1
 
 # A slot is four 32-bit numbers: three of the key, and the id plus one.
-_HIGH, _ID, _SLOT = 2, 3, 4
+_SLOT = 4
+_HIGH = 2  # where the key's last four bytes are
+_ID = 3
+
 INLINE_BYTES = 12  # what a 16-byte slot has left beside the id
 COMMON_WORDS = 1 << 15  # a hashtag is cut into these alone
 _LONG_WORD = np.uint64(0xFFFFFFFF)  # bytes that UTF-8 never has

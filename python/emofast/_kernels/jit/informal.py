@@ -25,11 +25,12 @@ from emofast._kernels.jit.dictionary import (
 )
 from emofast._kernels.jit.memory import Pointer
 
-LONGEST_RESPELT = 64
-LONGEST_HASHTAG = 32
+LONGEST_RESPELT = 64  # bytes; anything longer is not a stretched word
+LONGEST_HASHTAG = 32  # letters that are cut into words
 _RANKS_BY_LENGTH = (0, 1 << 6, 1 << 10, 1 << 13)  # nearly any two or three letters are a rare word
-_COST_OF_CUT = 4
-_UNREACHED = 1 << 20
+_COST_OF_CUT = 4  # bits, so that fewer and longer words win
+_UNREACHED = 1 << 20  # more than any cut costs
+_LONGEST_ADDRESS = 128  # bytes in which to find the domain
 
 AT_SIGN, HYPHEN, _DOT, _SLASH, _UNDERSCORE, APOSTROPHE, _S = b"@-./_'s"
 _JOINS = tuple(b".@-_+")
@@ -54,7 +55,7 @@ def starts_address(text: Text, start: int, end: int) -> bool:
     if has(text, start, _FORUM) or has(text, start, _USER):
         return is_alnum(peek(text, start + 2))
     mail = False
-    for at in range(end, end + 128):
+    for at in range(end, end + _LONGEST_ADDRESS):
         byte = peek(text, at)
         if is_alnum(byte):
             continue
