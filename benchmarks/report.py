@@ -2,8 +2,8 @@
 
     python benchmarks/report.py headline     # the rows of performance.md
     python benchmarks/report.py -k WORDS     # any other selection, in pytest's arguments
-    python benchmarks/report.py benchmarks   # everything
-    python benchmarks/report.py              # measure nothing; only rewrite the pages
+    python benchmarks/report.py              # everything
+    python benchmarks/report.py pages        # measure nothing; only rewrite the pages
 
 Rows that are not measured keep their last figures. A run with EMOFAST_BACKEND, EMOFAST_MAX_ISA or
 EMOFAST_NUM_THREADS set gets rows of its own.
@@ -101,7 +101,7 @@ def appendix(rows):
 def main(arguments):
     if arguments == ["headline"]:
         arguments = list(dict.fromkeys(test for test, _ in HEADLINE.values()))
-    measured, status = measure(arguments) if arguments else ([], 0)
+    measured, status = ([], 0) if arguments == ["pages"] else measure(arguments)
     update_record(measured)
     rows = read_record()
     fill("measurements.md", measurements=appendix(rows))

@@ -1,7 +1,8 @@
 """File to file: speed against a polars script, start-up, and peak memory.
 
-EMOFAST_BENCHMARK_GB sets the size at which memory is measured. The input, the unfinished parts and
-the output need up to six times that on disk. EMOFAST_BENCHMARK_TWEETS sets the rows of the race.
+EMOFAST_BENCHMARK_GB sets the sizes at which memory is measured, such as ``1,10``. The input, the
+unfinished parts and the output need up to six times that on disk. EMOFAST_BENCHMARK_TWEETS sets the
+rows of the race.
 """
 
 import os
@@ -20,7 +21,7 @@ from polars.testing import assert_frame_equal
 
 import emofast
 
-GIGABYTES = float(os.environ.get("EMOFAST_BENCHMARK_GB", 0.5))
+SIZES = [float(size) for size in os.environ.get("EMOFAST_BENCHMARK_GB", "0.5").split(",")]
 TWEETS = int(os.environ.get("EMOFAST_BENCHMARK_TWEETS", 3_000_000))
 SCRIPT = (
     "import sys, emofast, polars; "
@@ -105,15 +106,17 @@ def test_a_small_file(figure, tmp_path):
 @pytest.mark.parametrize("format", ["csv", "parquet", "jsonl"])
 def test_peak_memory(figure, peak_megabytes, table, tmp_path, format):
     source, output = tmp_path / f"in.{format}", tmp_path / f"out.{format}"
-    write(table, source)
-    copies = int(GIGABYTES * 1e9 / source.stat().st_size) + 1
-    write(table, source, copies)
-    try:
-        megabytes = peak_megabytes([*COMMAND, source, "-o", output])
-        labels = SCAN[format](output).select("emotion").collect(engine="streaming")["emotion"]
-    finally:
-        source.unlink()
-        output.unlink(missing_ok=True)
-    figure(f"peak memory, scoring {GIGABYTES:g} GB of {format}", megabytes, "MB", "under 500")
-    assert labels.to_list() == emofast.score(table["text"])["emotion"].to_pylist() * copies
-    assert megabytes < 500
+    expected = pl.Series(emofast.score(table["text"])["emotion"])
+    for gigabytes in SIZES:
+        write(table, source)
+        copies = int(gigabytes * 1e9 / source.stat().st_size) + 1
+        write(table, source, copies)
+        try:
+            megabytes = peak_megabytes([*COMMAND, source, "-o", output])
+            labels = SCAN[format](output).select("emotion").collect(engine="streaming")["emotion"]
+        finally:
+            source.unlink()
+            output.unlink(missing_ok=True)
+        figure(f"peak memory, scoring {gigabytes:g} GB of {format}", megabytes, "MB", "under 500")
+        assert labels.equals(pl.concat([expected] * copies))
+        assert megabytes < 500

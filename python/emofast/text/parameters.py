@@ -81,7 +81,7 @@ _SHARED = {
     "input_features": """
         n_features_in_ : int
             The number of terms that `fit` saw.
-        feature_names_in_ : ndarray of shape (n_features_in_,)
+        feature_names_in_ : ndarray of shape (n_terms,)
             Their names, if `fit` was given a data frame whose columns are named by strings.
     """,
 }
