@@ -9,7 +9,7 @@ _ROWS = [
         "MiniLM-L6, int8",
     ),
     (
-        "`emofast score`, 3 million CSV rows",
+        "Score a CSV file of 3 million rows",
         "test_files.py::test_file_to_file[csv]",
         "a polars script around score_frame",
     ),
@@ -19,7 +19,42 @@ _ROWS = [
         "tf-idf and LogisticRegression",
     ),
     ("`CountVectorizer`", "test_text.py::test_counting[short]", "scikit-learn"),
-    ("`TruncatedSVD(100)`", "test_decomposition.py::test_truncated_svd[short]", "randomized"),
-    ("Krippendorff's alpha, 100,000 ratings", "test_agreement.py::test_alpha_against_nltk", "NLTK"),
+    (
+        "`HashingVectorizer`",
+        "test_text.py::test_patched_vectorizer[hashing-English-short]",
+        "scikit-learn",
+    ),
+    (
+        "Tf-idf of character 3- to 5-grams",
+        "test_text.py::test_patched_vectorizer[char_wb-English-long]",
+        "scikit-learn",
+    ),
+    ("`NMF(10)`", "test_decomposition.py::test_nmf_with_its_defaults[short]", "scikit-learn"),
+    ("`MiniBatchNMF(20)`", "test_topic_models.py::test_minibatch_nmf_fit[short]", "scikit-learn"),
+    (
+        "`LatentDirichletAllocation(20)`",
+        "test_topic_models.py::test_lda_fit[batch-float64-short]",
+        "scikit-learn",
+    ),
+    (
+        "Tf-idf, then `TruncatedSVD(100)`",
+        "test_text.py::test_patched_pipeline[TfidfVectorizer, TruncatedSVD(100)]",
+        "scikit-learn",
+    ),
+    (
+        '`TruncatedSVD(100, algorithm="arpack")`',
+        "test_decomposition.py::test_arpack[short]",
+        "scikit-learn",
+    ),
+    (
+        "The whole script `topic_extraction.py`",
+        "test_topic_models.py::test_whole_script[topic_extraction.py-short-25]",
+        "scikit-learn",
+    ),
+    (
+        "The whole script `lsa_clusters.py`",
+        "test_topic_models.py::test_whole_script[lsa_clusters.py-short-3]",
+        "scikit-learn",
+    ),
 ]
 HEADLINE = {task: (f"benchmarks/{test}", peer) for task, test, peer in _ROWS}

@@ -8,6 +8,9 @@ extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 
 myst_heading_anchors = 3  # links to headings are spelt as in plain Markdown
 
+default_role = "py:obj"  # `name` is code, and a link if the name is in the reference
+smartquotes = False  # a default such as "english" must be fit to copy
+strip_signature_backslash = True  # keeps the last character of names such as vocabulary_
 autodoc_default_options = {"members": True}
 autodoc_inherit_docstrings = False  # scikit-learn's refer to its own site
 autodoc_typehints = "none"  # the docstrings give the types in words

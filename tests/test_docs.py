@@ -43,6 +43,11 @@ def test_a_pages_examples_run(page, tmp_path):
         assert done.returncode == 0, done.stderr
 
 
+def test_the_reference_has_every_public_name():
+    pages = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/reference/*.rst"))
+    assert set(re.findall(r":: emofast\.(\w+)$", pages, re.M)) == set(emofast.__all__)
+
+
 def test_the_docstrings_examples_give_what_they_show(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # some save a model or a page
     results = [doctest.testmod(importlib.import_module(name)) for name in ["emofast", *MODULES]]

@@ -112,7 +112,7 @@ class NMF(decomposition.NMF):
         The iterations made.
     n_features_in_ : int
         The number of terms.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         The names of X's columns, if it had any.
 
     Examples

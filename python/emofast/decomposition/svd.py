@@ -142,7 +142,7 @@ class TruncatedSVD(decomposition.TruncatedSVD):
         The same, as a share of their whole variance.
     n_features_in_ : int
         The number of terms.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         The names of X's columns, if it had any.
 
     Examples

@@ -28,7 +28,7 @@ _SHARED = {
         stop_words : "english" or list of str, default=None
             Words to leave out before n-grams are formed. "english" is scikit-learn's list. Only
             the "word" analyser uses them.
-        token_pattern : str, default=r"(?u)\b\w\w+\b"
+        token_pattern : str, default=``r"(?u)\b\w\w+\b"``
             The regular expression whose matches are the words; if it has a group, that is the
             word. The default takes two or more letters, digits or underscores. Classes of
             characters with a length, such as ``\b[a-z]{3,}\b``, are quickest. A pattern with ``^``,
