@@ -72,15 +72,16 @@ void update_mu(Csr<T> x, Matrix<T> own, Matrix<const T> other, Matrix<const T> g
   Scratch<T> numerators(size), denominators(size);
   with_vector<T>(width, [&]<class V>() {
     const V for_zero = splat<V>(__FLT_EPSILON__);
+    const V largest = splat<V>(sizeof(T) == 4 ? __FLT_MAX__ : __DBL_MAX__);
     for (Index row = begin; row < end; row += kTileRows) {
       T* tile = own[row];
       gather_rows<V, T>(x, row, row + kTileRows, other, numerators, tile);
       product<V, T>({tile, width, 1}, gram.data, kTileRows, gram.rows, width, false, denominators);
       for (Index i = 0; i < size; i += kLanes<V>) {
         const V denominator = load<V>(denominators + i) + T(l1);
-        // Dividing w first cannot overflow, however small its row has become.
-        const V share = load<V>(tile + i) / (denominator == 0 ? for_zero : denominator);
-        store(tile + i, share * load<V>(numerators + i));
+        // A row that has all but vanished could make the ratio infinite, and then 0 * inf.
+        const V ratio = load<V>(numerators + i) / (denominator == 0 ? for_zero : denominator);
+        store(tile + i, multiply_gradually(load<V>(tile + i), smaller(largest, ratio)));
       }
       add_to_gram<V>(tile, own_gram);
     }

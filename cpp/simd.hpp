@@ -150,5 +150,20 @@ struct FlushDenormals {
 #endif
 };
 
+// w * ratio, for w >= 0, with denormals kept even under FlushDenormals. An entry that is flushed
+// never comes back, where in scikit-learn it may. The product is formed 2^64 times larger, and
+// denormals pass in and out as the mantissa of the least normal number at that scale.
+template <class V>
+EMOFAST_INLINE V multiply_gradually(V w, V ratio) {
+  using T = Lane<V>;
+  using Bits = decltype(w < w);
+  constexpr T kScale = 0x1p64;
+  constexpr T kLeast = kScale * (sizeof(T) == 4 ? __FLT_MIN__ : __DBL_MIN__);
+  const V least = splat<V>(kLeast);
+  const Bits mantissa = Bits(w) & (Bits(splat<V>(kLeast / kScale)) - 1);
+  const V scaled = larger(V(mantissa | Bits(least)) - least, w * kScale) * ratio;
+  return scaled < least ? V(Bits(scaled + least) - Bits(least)) : scaled * (1 / kScale);
+}
+
 }  // namespace
 }  // namespace emofast

@@ -194,11 +194,20 @@ def test_a_row_gets_the_same_bits_wherever_it_stands(kernels, problem, solver):
 
 
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="only x86 flushes them")
-@pytest.mark.parametrize("solver", ["mu", "kl"])
-def test_denormals_are_zero_inside_a_kernel_and_nowhere_else(kernels, dtype, solver):
+def test_denormals_are_zero_inside_a_kernel_and_nowhere_else(kernels, dtype):
     tiny = np.finfo(dtype).tiny / 4
     own, other = pad(np.tile([1, tiny], (ROWS, 1)), dtype), pad(np.ones((COLUMNS, 2)), dtype)
-    updated = update(kernels, Problem(np.ones((ROWS, COLUMNS), dtype), own, other, 2), solver)
+    updated = update(kernels, Problem(np.ones((ROWS, COLUMNS), dtype), own, other, 2), "kl")
     assert (tiny * dtype(2)).tobytes() != dtype(0).tobytes()
     assert updated[:, 0].all()
     assert not updated[:, 1].any()
+
+
+@pytest.mark.parametrize("ratio", [0.0, 0.25, 0.75, 1.0, 3.0, 2.0**30])
+def test_update_mu_underflows_as_gradually_as_numpy(kernels, dtype, ratio):
+    least, normal = np.finfo(dtype).smallest_subnormal, np.finfo(dtype).tiny
+    small = np.array([-0.0, least, 5 * least, normal / 2, normal, 3 * normal, 2.0**-100], dtype)
+    own, other = pad(np.tile(np.r_[1, small], (ROWS, 1)), dtype), pad(np.ones((COLUMNS, 8)), dtype)
+    dense = np.full((ROWS, COLUMNS), ratio, dtype)
+    updated = update(kernels, Problem(dense, own, other, 8), "mu")
+    assert_array_equal(updated[0, 1:], small * dtype(ratio))

@@ -29,7 +29,7 @@ _NOTHING = np.zeros(0, np.uint8)  # stands for no shared array
 _requested: ContextVar[int | None] = ContextVar("n_jobs", default=None)
 _in_task: ContextVar[bool] = ContextVar("in_task", default=False)
 _executor: ThreadPoolExecutor
-_teams: threading.local  # each calling thread has its own, by their size
+_teams: threading.local  # each calling thread has its own
 
 
 def _start() -> None:
@@ -127,7 +127,8 @@ def parallel_calls(
         return [kernel(*arguments) for arguments in calls]
     if backend() != "native":
         return parallel_map(lambda arguments: kernel(*arguments), calls)
-    n_threads, teams = min(n_threads, len(calls)), vars(_teams)
+    n_threads = min(n_threads, len(calls))
+    teams: dict[int, Any] = vars(_teams).setdefault("by_size", {})
     team = teams.get(n_threads) or teams.setdefault(n_threads, kernels.Team(n_threads))
     fetched = _NOTHING
     if shared is not None and shared.nbytes * n_threads <= _MOST_SHARED:

@@ -1,5 +1,7 @@
 """Half-steps of NMF with the Frobenius loss, on one tile of rows at a time."""
 
+import numpy as np
+
 from emofast._kernels.arrays import Array, Csr, Ids
 from emofast._kernels.jit.compiling import inner, kernel
 from emofast._kernels.jit.memory import Pointer, pointer, release, scratch
@@ -39,15 +41,17 @@ def update_mu(
     size, shape = TILE_ROWS * width, (TILE_ROWS, len(gram), width)
     memory = scratch(own, 2 * size)
     numerators, denominators = pointer(memory), pointer(memory) + size
-    zero = zeros(numerators, LINE)
+    zero, largest = zeros(numerators, LINE), np.finfo(own.dtype).max
     for row in range(begin, end, TILE_ROWS):
         tile = pointer(own) + row * width
         gather_tile(sparse(x), row, pointer(other), width, numerators)
         product(Strided(tile, width, 1), pointer(gram), shape, False, denominators, 0)
+        restore_denormals(saved)  # an entry that is flushed never comes back
         for i in range(0, size, lanes(zero)):
             denominator = load(denominators + i, zero) + l1
-            share = load(tile + i, zero) / where(denominator == 0, FOR_ZERO, denominator)
-            store(tile + i, share * load(numerators + i, zero))
+            ratio = load(numerators + i, zero) / where(denominator == 0, FOR_ZERO, denominator)
+            store(tile + i, load(tile + i, zero) * where(zero + largest < ratio, largest, ratio))
+        flush_denormals()
         _add_to_gram(tile, own_gram)
     release(memory)
     restore_denormals(saved)
