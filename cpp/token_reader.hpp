@@ -107,7 +107,7 @@ class TokenReader {
  private:
   static constexpr Index kLeastRoom = 512;  // bytes of `word_`, which grows for a longer word
 
-  Character character(const Text& text, Index at) {
+  EMOFAST_INLINE Character character(const Text& text, Index at) {
     if (at >= text.end) return {std::uint64_t{kGap} << 56, at};
     Index code = is_bytewise(alphabet_) ? text.bytes[at++] : decode(text, at);
     if (code == '&' && alphabet_.informal) code = unescape(text, at);
@@ -116,7 +116,7 @@ class TokenReader {
     return found;
   }
 
-  Index append(Index size, const Character& c) {
+  EMOFAST_INLINE Index append(Index size, const Character& c) {
     if (size + 8 > word_.size()) word_.grow(2 * word_.size());
     store(word_ + size, c.entry);
     return size + c.size();
@@ -169,7 +169,7 @@ class TokenReader {
     return start + size;
   }
 
-  Index read_word(const Text& text, Index start, bool tagged) {
+  EMOFAST_INLINE Index read_word(const Text& text, Index start, bool tagged) {
     if (alphabet_.informal && !grow_)
       if (const Index end = tagged ? start : read_contraction(text, start); end > start) return end;
     Index size = 0, length = 0, end = start;
@@ -188,7 +188,8 @@ class TokenReader {
   }
 
   // Of the word in `word_`.
-  Index emit_word(const Text& text, Index start, Index end, Index size, bool tagged) {
+  EMOFAST_INLINE Index emit_word(const Text& text, Index start, Index end, Index size,
+                                 bool tagged) {
     const Id id = look_up(word_, size);
     if (id == kUnknownWord && tagged && !grow_ && size == end - start && size <= kLongestHashtag)
       return read_hashtag(start, size);
