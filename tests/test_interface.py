@@ -45,7 +45,6 @@ MODULES = {name: value for name, value in PUBLIC.items() if inspect.ismodule(val
 CLASSES = {name: value for name, value in PUBLIC.items() if inspect.isclass(value)}
 CALLS = {name: value for name, value in PUBLIC.items() if inspect.isfunction(value)} | CLASSES
 PROPERTIES = {}
-AWAITED = re.compile(r"emofast\.(text|decomposition)")
 for owner, cls in CLASSES.items():
     for name, function, is_property in members(cls):
         (PROPERTIES if is_property else CALLS)[f"{owner}.{name}"] = function
@@ -75,11 +74,17 @@ def parameters(value):
     return set(inspect.signature(value).parameters) - {"self"}
 
 
+def is_standard_method(value):
+    """Whether it is a transformer's `fit`, `transform` or the like: its class has the example."""
+    is_method = inspect.isfunction(value) and "." in value.__qualname__
+    return is_method and value.__module__.split(".")[1] in ("text", "decomposition")
+
+
 def faults_of_docstring(value):
     if not value.__doc__:
         yield "no docstring"
         return
-    if ">>>" not in sections(value).get("Examples", ""):
+    if ">>>" not in sections(value).get("Examples", "") and not is_standard_method(value):
         yield "no example"
     if dataclasses.is_dataclass(value):
         wanted = {field.name for field in shown_fields(value)}
@@ -92,9 +97,8 @@ def faults_of_docstring(value):
 
 
 def test_every_public_call_describes_its_parameters_and_has_an_example():
-    checked = {name: call for name, call in CALLS.items() if not AWAITED.match(call.__module__)}
-    assert {"emofast.score", "emofast.Model.save", "emofast.agreement.Pair"} <= checked.keys()
-    faults = {name: list(faults_of_docstring(call)) for name, call in checked.items()}
+    assert {"emofast.score", "emofast.Model.save", "emofast.agreement.Pair"} <= CALLS.keys()
+    faults = {name: list(faults_of_docstring(call)) for name, call in CALLS.items()}
     assert {name: found for name, found in faults.items() if found} == {}
 
 
