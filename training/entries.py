@@ -18,7 +18,7 @@ from grammar import Role, english, role_of_phrase
 from sources import EMOTIONS, read_directness, read_groups, read_list, read_ratings
 
 from emofast.emotion.heads.word_table import WordTable
-from emofast.emotion.reading.reader import NO_WORD, RESERVED, UNKNOWN_WORD, Reader, tokens_of
+from emofast.emotion.reading.reader import NO_WORD, RESERVED, UNKNOWN_WORD, EntryReader, tokens_of
 from emofast.text.alphabet import informal_writing
 from emofast.text.words import Cue
 
@@ -123,7 +123,7 @@ def _cues(entries: list[str], words: set[str], names: set[str]) -> np.ndarray:
     return np.array([cues[entry] for entry in entries], np.uint8)
 
 
-def _roles(reader: Reader, role_of: dict[str, Role]) -> np.ndarray:
+def _roles(reader: EntryReader, role_of: dict[str, Role]) -> np.ndarray:
     """A phrase without a role of its own takes one from its words."""
 
     def parts(phrase: str) -> list[Role]:
@@ -183,7 +183,7 @@ def collect(texts: list[str]) -> Entries:
         key=lambda word: (-used[word], words.get(word, 99), word),
     )
     emoji = {entry for entry in ratings if _is_emoji(entry)} - listed.keys()
-    table = WordTable.blank(Reader.of_words([*homographs, *rest]), EMOTIONS)
+    table = WordTable.blank(EntryReader.of_words([*homographs, *rest]), EMOTIONS)
     evidence, known = np.zeros((2, len(table)))
     for i, word in enumerate(table.entries[len(RESERVED) :], len(RESERVED)):
         size = words.get(word, 99)

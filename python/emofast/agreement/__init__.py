@@ -3,9 +3,9 @@
 The measures are those of Busso and Narayanan (2008), with the usual coefficients beside them.
 """
 
-from emofast.agreement.analysis import analyze
 from emofast.agreement.loading import read_ratings
 from emofast.agreement.overall import fleiss_kappa, krippendorff_alpha
+from emofast.agreement.rater_analysis import analyze
 from emofast.agreement.ratings import Ratings
 from emofast.agreement.results import (
     Agreement,

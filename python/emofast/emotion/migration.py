@@ -9,7 +9,7 @@ from emofast._kernels.arrays import Array
 from emofast.emotion.heads.word_table import WordTable
 from emofast.emotion.model_file import Contents
 from emofast.emotion.reading.grammar import WORD, Grammar, Move
-from emofast.emotion.reading.reader import Reader
+from emofast.emotion.reading.reader import EntryReader
 from emofast.text.words import Cue
 
 _EMOJI = 9  # the role
@@ -49,7 +49,7 @@ def from_version_1(contents: Contents) -> Contents:
         return np.frombuffer(members[f"table/{name}"], dtype).reshape(shape)
 
     spellings, values = members["table/spellings"], array("values", "<f2")
-    reader = Reader(
+    reader = EntryReader(
         _grammar(array("effects", "<f4")),
         np.frombuffer(spellings, np.uint8),
         array("roles", "u1"),

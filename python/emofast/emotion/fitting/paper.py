@@ -17,7 +17,7 @@ from emofast.emotion.heads.rows import mean_norms
 from emofast.emotion.heads.word_table import WordTable
 from emofast.emotion.lexicon import Lexicon
 from emofast.emotion.norms import Norms
-from emofast.emotion.reading.reader import RESERVED, Reader, tokens_of
+from emofast.emotion.reading.reader import RESERVED, EntryReader, tokens_of
 from emofast.emotion.stemming import stems
 from emofast.errors import InputError
 from emofast.text.alphabet import paper_letters
@@ -65,7 +65,9 @@ def stem_table(
     listed = [number[stem] for stem in word_stems if stem in number]
     stem_ids = np.array([-1] * len(RESERVED) + listed, np.int32)
     means = (sums / np.maximum(sums[:, 3:], 1))[stem_ids]
-    reader = Reader.of_words(list(compress(words, map(number.__contains__, word_stems))), "paper")
+    reader = EntryReader.of_words(
+        list(compress(words, map(number.__contains__, word_stems))), "paper"
+    )
     table = WordTable.blank(reader, emotions)
     return replace(table, norms=means[:, :3], norm_weights=means[:, 3]), stem_ids
 

@@ -28,7 +28,7 @@ from emofast.emotion.heads.rows import (
     row_width,
 )
 from emofast.emotion.model_file import ModelPart, StoredFloats, StoredHalves
-from emofast.emotion.reading.reader import UNKNOWN_WORD, Reader, Reading
+from emofast.emotion.reading.reader import UNKNOWN_WORD, EntryReader, Reading
 from emofast.text.strings import Packed
 
 _COLUMNS = {
@@ -84,7 +84,7 @@ class WordTable(ModelPart):
         How much the class counts when sentences are pooled.
     """
 
-    reader: Reader
+    reader: EntryReader
     scores: StoredHalves
     norms: StoredHalves
     norm_weights: StoredHalves
@@ -104,7 +104,7 @@ class WordTable(ModelPart):
     neutral_label = NEUTRAL
 
     @classmethod
-    def blank(cls, reader: Reader, categories: Sequence[str]) -> "WordTable":
+    def blank(cls, reader: EntryReader, categories: Sequence[str]) -> "WordTable":
         shapes = _shapes(len(reader), len(categories) + 1, n_denied=0)
         arrays: dict[str, Any] = {name: np.zeros(shapes[name], np.float32) for name in shapes}
         arrays["salience"][:] = salience_of(categories)
@@ -214,7 +214,7 @@ class WordTable(ModelPart):
         return self.updated(ids, english=english, known=known, lengths=self.word_length)
 
     def with_entries(self, spellings: Sequence[str]) -> tuple["WordTable", Ids]:
-        """As `Reader.with_entries`. A new word starts as unknown, a phrase as its words' sum."""
+        """As the reader's method. A new word starts as unknown, a phrase as its words' sum."""
         reader, ids = self.reader.with_entries(spellings)
         rows = np.append(np.arange(len(self)), np.full(len(reader) - len(self), UNKNOWN_WORD))
         arrays = {name: getattr(self, name)[rows] for name in _PER_ENTRY}

@@ -65,7 +65,7 @@ def tokens_of(spellings: Sequence[str], alphabet: Alphabet) -> list[list[str]]:
 
 
 @dataclass(frozen=True, eq=False)
-class Reader(ModelPart):
+class EntryReader(ModelPart):
     """Words, phrases, emoji and marks, with the commonest first.
 
     Attributes
@@ -93,7 +93,7 @@ class Reader(ModelPart):
     homographs_end: int = 0
 
     @classmethod
-    def of_words(cls, words: Sequence[str], alphabet: str = "informal") -> "Reader":
+    def of_words(cls, words: Sequence[str], alphabet: str = "informal") -> "EntryReader":
         """Distinct tokens, which are numbered from 2, without a grammar."""
         zeros = np.zeros(len(RESERVED) + len(words), np.uint8)
         no_steps = np.zeros((0, 3), np.int32)
@@ -143,7 +143,7 @@ class Reader(ModelPart):
         kernels.weigh_words(words.ids, words.ends, *rules, weights, turns)
         return Reading(sentences, words, weights, turns)
 
-    def with_entries(self, spellings: Sequence[str]) -> tuple["Reader", Ids]:
+    def with_entries(self, spellings: Sequence[str]) -> tuple["EntryReader", Ids]:
         """A reader that also lists these words and phrases, and their ids; NO_WORD for no token."""
         phrases = tokens_of(spellings, ALPHABETS[self.alphabet]())
         starts = {" ".join(tokens[:n]) for tokens in phrases for n in range(2, len(tokens) + 1)}
@@ -179,7 +179,7 @@ class Reader(ModelPart):
         )
         return grown, found
 
-    def as_plain(self, ids: Array) -> "Reader":
+    def as_plain(self, ids: Array) -> "EntryReader":
         """With these entries acting on no neighbour."""
         roles = self.roles.copy()
         roles[ids] = WORD
