@@ -34,7 +34,7 @@ EMOFAST_INLINE void for_panels(Index column, Index width, Body body) {
 // For each nonzero before `stop`, the column of one far enough ahead to prefetch its dense row.
 template <class T>
 EMOFAST_INLINE const Id* later_columns(const Csr<T>& x, Index stop) {
-  constexpr Index kAhead = 32;  // enough to hide a miss of the last-level cache
+  constexpr Index kAhead = 40;  // enough to hide a miss of the last-level cache
   return x.indices.data + (stop + kAhead <= x.indices.size ? kAhead : 0);
 }
 
@@ -51,22 +51,31 @@ void gather_rows(const Csr<T> x, Index begin, Index end, const Matrix<const T> d
   constexpr Index kLongRow = 32;      // entries; a shorter row does not gain from unrolling
   constexpr Index kStream = 256;      // how many entries ahead the matrix itself is fetched
   constexpr Index kCached = 1 << 24;  // bytes that the last-level cache may be expected to keep
-  const bool large = dense.rows * dense.width * Index(sizeof(T)) > kCached;
+  const bool large = x.data.size * Index(sizeof(Id) + sizeof(T)) > kCached;
   for_panels<V, 8>(0, dense.width, [&]<int n>(Index column) {
     // For half a cache line that is near, the processor looks far enough ahead by itself.
     const bool fetch = n * sizeof(V) > 32 || large;
+    // Local copies stay in registers, whatever is stored.
+    const T *const panel = dense.data + column, *const entries = x.data.data;
+    const Id* const indices = x.indices.data;
+    const Index width = dense.width;
     for (Index row = begin; row < end; ++row) {
       Index at = x.indptr[row];
-      const Index stop = x.indptr[row + 1], place = (row - begin) * dense.width + column;
+      const Index stop = x.indptr[row + 1], place = (row - begin) * width + column;
       const Id* later = later_columns(x, stop);
       if (wanted) prefetch_row<true>(wanted + place, n * kLanes<V>);
-      const auto fetch_entries = [&](Index from) {
-        __builtin_prefetch(x.indices.data + from + kStream);
-        __builtin_prefetch(x.data.data + from + kStream);
+      const auto fetch_entries = [&](Index from) __attribute__((always_inline)) {
+        const auto* index = indices + from + kStream;
+        const auto* entry = entries + from + kStream;
+        // A large matrix is marked as read once, so that it leaves the caches to the factors.
+        if (large)
+          __builtin_prefetch(index, 0, 0), __builtin_prefetch(entry, 0, 0);
+        else
+          __builtin_prefetch(index), __builtin_prefetch(entry);
       };
-      const auto add_next = [&](V* sums) {
-        if (fetch) prefetch_row(dense[later[at]] + column, n * kLanes<V>);
-        const T *from = dense[x.indices[at]] + column, entry = x.data[at++];
+      const auto add_next = [&](V* sums) __attribute__((always_inline)) {
+        if (fetch) prefetch_row(panel + later[at] * width, n * kLanes<V>);
+        const T *from = panel + indices[at] * width, entry = entries[at++];
         EMOFAST_UNROLL for (int i = 0; i < n; ++i) sums[i] += entry * load<V>(from + i * kLanes<V>);
       };
       V total[n] = {};
