@@ -15,7 +15,7 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 CORPORA = {"short": "paragraphs", "long": "articles"}
 # scikit-learn's LDA takes milliseconds a document, so it gets every so-manyth.
 LDA_STRIDE = {"short": 50, "long": 6}
-NMF_STRIDE = {"short": 2, "long": 4}
+NMF_STRIDE = 2  # keeps each race to seconds
 # float32 rounds differently in the two libraries, and ten passes let that grow.
 GAP = {"float32": 1e-2, "float64": 1e-8}
 
@@ -30,7 +30,7 @@ def counts(request, shape):
 
 @pytest.fixture
 def weights(request, shape):
-    texts = request.getfixturevalue(CORPORA[shape])[:: NMF_STRIDE[shape]]
+    texts = request.getfixturevalue(CORPORA[shape])[:: NMF_STRIDE]
     return emofast.TfidfVectorizer(stop_words="english", min_df=2).fit_transform(texts)
 
 
@@ -108,8 +108,8 @@ def test_minibatch_nmf_stream(race_patched, weights, shape):
 @pytest.mark.parametrize(
     ("script", "shape", "stride"),
     [
-        ("topic_extraction.py", "short", 25),
-        ("topic_extraction.py", "long", 4),
+        ("topic_extraction.py", "short", 20),
+        ("topic_extraction.py", "long", 3),
         ("lsa_clusters.py", "short", 3),
         ("lsa_clusters.py", "long", 1),
     ],
