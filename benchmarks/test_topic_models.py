@@ -30,7 +30,7 @@ def counts(request, shape):
 
 @pytest.fixture
 def weights(request, shape):
-    texts = request.getfixturevalue(CORPORA[shape])[:: NMF_STRIDE]
+    texts = request.getfixturevalue(CORPORA[shape])[::NMF_STRIDE]
     return emofast.TfidfVectorizer(stop_words="english", min_df=2).fit_transform(texts)
 
 
@@ -110,7 +110,7 @@ def test_minibatch_nmf_stream(race_patched, weights, shape):
     [
         ("topic_extraction.py", "short", 20),
         ("topic_extraction.py", "long", 3),
-        ("lsa_clusters.py", "short", 3),
+        ("lsa_clusters.py", "short", 6),
         ("lsa_clusters.py", "long", 1),
     ],
 )

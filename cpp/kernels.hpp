@@ -95,9 +95,9 @@ template <Isa, class T>
 double update_cd(Csr<T> x, Matrix<T> own, Matrix<const T> other, Matrix<const T> gram, double l1,
                  Span<const Id> order, Index sweeps, Matrix<T> own_gram, Index begin, Index end);
 template <Isa, class T>
-void update_online(Matrix<T> own, Matrix<const T> gains, bool weighted, Matrix<const T> gram,
-                   Span<const T> shifts, double least_value, double memory, Stack<T> history,
-                   Matrix<T> own_gram, Span<double> sums, Index begin, Index end);
+void update_online(Csr<T> x, Matrix<T> own, Matrix<const T> other, bool weighted,
+                   Matrix<const T> gram, Span<const T> shifts, double least_value, double memory,
+                   Stack<T> history, Matrix<T> own_gram, Span<double> sums, Index begin, Index end);
 
 // plsa.cpp
 template <Isa, class T>

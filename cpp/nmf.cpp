@@ -123,35 +123,48 @@ double update_cd(Csr<T> x, Matrix<T> own, Matrix<const T> other, Matrix<const T>
 
 // A multiplicative update that remembers earlier batches (Lefevre, Bach and Fevotte, 2011):
 //   A <- memory A + w * gain;   B <- memory B + (w G + shift);   w <- A / B.
-// With `weighted`, the gains are already multiplied by w. With no A and B, nothing is remembered.
+// The gains are x * other, or `other` itself if x has no rows. With `weighted` they are already
+// multiplied by w. With no history A and B, nothing is remembered.
 template <Isa, class T>
-void update_online(Matrix<T> own, Matrix<const T> gains, bool weighted, Matrix<const T> gram,
-                   Span<const T> shifts, double least_value, double memory, Stack<T> history,
-                   Matrix<T> own_gram, Span<double> sums, Index begin, Index end) {
+void update_online(Csr<T> x, Matrix<T> own, Matrix<const T> other, bool weighted,
+                   Matrix<const T> gram, Span<const T> shifts, double least_value, double memory,
+                   Stack<T> history, Matrix<T> own_gram, Span<double> sums, Index begin,
+                   Index end) {
   [[maybe_unused]] const FlushDenormals flush;
-  const Index width = own.width, size = kTileRows * width;
-  Scratch<T> denominators(size);
+  constexpr Index kBand = 8;  // rows: few enough that fetching the next tile overlaps the products
+  const Index width = own.width, size = kTileRows * width, band = kBand * width;
+  const bool is_product = x.indptr.size > 1, remembers = history.count;
+  Scratch<T> gathered(size), scratch(band);
   with_vector<T>(width, [&]<class V>() {
+    T* const denominators = scratch;
+    const T *const shift = shifts.data, least = least_value, kept = memory;
     for (Index row = begin; row < end; row += kTileRows) {
-      T* tile = own[row];
-      product<V, T>({tile, width, 1}, gram.data, kTileRows, gram.rows, width, false, denominators);
+      if (is_product) gather_rows<V, T>(x, row, row + kTileRows, other, gathered);
+      const T* const gains = is_product ? gathered : other[row];
+      T* const tile = own[row];
+      T *const a = remembers ? history[0][row] : tile, *const b =
+                                                           remembers ? history[1][row] : tile;
       V gained = {}, changes = {}, squares = {};
-      for (Index start = 0; start < size; start += width) {
-        for (Index c = 0, i = start; c < width; c += kLanes<V>, i += kLanes<V>) {
-          __builtin_prefetch(tile + size + i);
-          const V before = load<V>(tile + i), gain = load<V>(gains[row] + i);
+      for (Index first = 0; first < size; first += band) {
+        product<V, T>({tile + first, width, 1}, gram.data, kBand, gram.rows, width, false,
+                      denominators);
+        for (Index i = first, c = 0; i < first + band; i += kLanes<V>) {
+          __builtin_prefetch(tile + size + i), __builtin_prefetch(a + size + i),
+              __builtin_prefetch(b + size + i);
+          const V before = load<V>(tile + i), gain = load<V>(gains + i);
           V above = weighted ? gain : before * gain;
-          V below = load<V>(denominators + i) + load<V>(shifts.data + c);
+          V below = load<V>(denominators + (i - first)) + load<V>(shift + c);
           below = below == 0 ? splat<V>(__FLT_EPSILON__) : below;
           gained += above;
-          if (history.count) {
-            store(history[0][row] + i, above += T(memory) * load<V>(history[0][row] + i));
-            store(history[1][row] + i, below += T(memory) * load<V>(history[1][row] + i));
+          if (remembers) {
+            store(a + i, above += kept * load<V>(a + i));
+            store(b + i, below += kept * load<V>(b + i));
           }
-          V after = history.count || weighted ? above / below : before / below * gain;
-          after = after < T(least_value) ? V{} : after;
+          V after = remembers || weighted ? above / below : before / below * gain;
+          after = after < least ? V{} : after;
           store(tile + i, after);
           changes += (after - before) * (after - before), squares += after * after;
+          c = c + kLanes<V> == width ? 0 : c + kLanes<V>;
         }
       }
       sums[0] += sum_lanes(gained), sums[1] += sum_lanes(changes), sums[2] += sum_lanes(squares);

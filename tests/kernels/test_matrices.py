@@ -99,19 +99,31 @@ def test_update_cd(kernels, problem, shuffle, sweeps, l1):
 
 @pytest.mark.parametrize(("weighted", "remembers"), [(False, False), (False, True), (True, True)])
 def test_update_online(kernels, problem, dtype, weighted, remembers):
-    _, own, other = problem.exact()
+    x, own, other = problem.exact()
     rng = np.random.default_rng(0)
     gains, *history = rng.uniform(1, 2, (3, *problem.own.shape)).astype(dtype)
     history = np.array(history)[: 2 * remembers]
     shifts = rng.integers(0, 2, own.shape[1]).astype(dtype)
-    gained = gains[INSIDE] * (1 if weighted else own)
+    is_product = remembers and not weighted
+    gained = (x @ other if is_product else gains[INSIDE]) * (1 if weighted else own)
     below = own @ other.T @ other + shifts
     sides = np.array([gained, np.where(below == 0, np.finfo(np.float32).eps, below)])
     sides += 0.5 * history[:, INSIDE] if remembers else 0
     expected = np.where(sides[0] < 1e-3 * sides[1], 0, sides[0] / sides[1])
 
     gram, sums = problem.zero_gram(), np.zeros(3)
-    operands = problem.own, gains, weighted, problem.gram, shifts, 1e-3, 0.5, history
+    rows = problem.x if is_product else problem.x._replace(indptr=np.zeros(1, np.int64))
+    operands = (
+        rows,
+        problem.own,
+        problem.other if is_product else gains,
+        weighted,
+        problem.gram,
+        shifts,
+        1e-3,
+        0.5,
+        history,
+    )
     kernels.update_online(*operands, gram, sums, *BLOCK)
     problem.assert_close(problem.own[INSIDE], expected)
     problem.assert_close(np.triu(gram), np.triu(expected.T @ expected))

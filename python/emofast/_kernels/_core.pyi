@@ -204,8 +204,9 @@ def update_cd(
     """As update_mu, by coordinate descent. Returns the 1-norm of the projected gradients."""
 
 def update_online(
+    x: Csr,
     own: Array,
-    gains: Array,
+    other: Array,
     weighted: bool,
     gram: Array,
     shifts: Array,
@@ -219,6 +220,7 @@ def update_online(
 ) -> None:
     """own = (own * gains) / (own gram + shifts), where `weighted` gains include the factor own.
 
+    The gains are x other, or `other` itself if x has no rows.
     Unless `history` is empty, each side of the fraction first gains `memory` times its last value.
     Add to `sums` those of own * gains, of the squared changes and of the new squares.
     """

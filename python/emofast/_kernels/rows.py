@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -123,7 +123,7 @@ class SparseRows:
     def transposed(self) -> "SparseRows":
         parts, counts = self.parts(), self.count_columns()
         indptr = np.concatenate([[0], counts.sum(axis=0).cumsum()])
-        cursors = indptr[:-1] + counts.cumsum(axis=0) - counts
+        cursors = list(accumulate(counts[:-1], initial=indptr[:-1].copy()))
         indices, data = np.empty_like(self.csr.indices), np.empty_like(self.csr.data)
         calls = [(self.csr, cursors[i], indices, data, *rows) for i, rows in enumerate(parts)]
         parallel_calls(kernels.scatter_rows, calls)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from emofast._kernels import kernels
-from emofast._kernels.arrays import Array, Ids
+from emofast._kernels.arrays import Array, Csr, Ids
 from emofast._kernels.layout import dense_blocks
 from emofast._kernels.pool import parallel_calls
 from emofast._kernels.rows import SparseRows
@@ -95,7 +95,7 @@ class OnlineUpdate(NamedTuple):
 
 def update_online(
     own: Array,
-    gains: Array,
+    gains: Array | tuple[SparseRows, Array],
     weighted: bool,
     gram: Array,
     shifts: Array,
@@ -105,11 +105,16 @@ def update_online(
 ) -> OnlineUpdate:
     """own <- own * gains / (own gram + shifts), where `weighted` gains include the factor own.
 
+    The gains may be given as two matrices to multiply, which saves a trip through memory.
     Each side of the fraction first gains `memory` times its value in `history`, which it replaces.
     """
     width = own.shape[1]
     history = np.empty((0, 0, 0), own.dtype) if history is None else history
-    operands = own, gains, weighted, gram.astype(own.dtype), np.full(width, shifts, own.dtype)
+    if isinstance(gains, tuple):
+        x, other = gains[0].csr, gains[1]
+    else:
+        x, other = Csr(np.zeros(1, np.int64), np.empty(0, np.int32), np.empty(0, own.dtype)), gains
+    operands = x, own, other, weighted, gram.astype(own.dtype), np.full(width, shifts, own.dtype)
     blocks = dense_blocks(len(own), width * width)
     grams = np.zeros((len(blocks), width if len(history) else 0, width), own.dtype)
     sums = np.zeros((len(blocks), 3))

@@ -62,7 +62,6 @@ class OnlineTerms:
                 padded[: len(given), : given.shape[1]] = given
         else:
             self.history[0], self.history[1] = terms, 1
-        self._gains = aligned_zeros(terms.shape, terms.dtype)
 
     def step(self, batch: Block, restart_iterations: int) -> tuple[float, bool]:
         """Update the batch's documents, afresh if any iterations are given, and then the terms.
@@ -84,20 +83,19 @@ class OnlineTerms:
         documents, gram = batch.documents, project(batch.documents, batch.documents)
         cost = _penalty(documents, gram, on_documents) + _penalty(terms, self.gram, on_terms)
 
-        ridge = on_terms.l2 * np.eye(len(gram))
+        ridge, remembered = on_terms.l2 * np.eye(len(gram)), (self.memory, self.history)
         if kullback_leibler:
             cost += kl_error(batch, terms) ** 2 / 2
-            update_kl(batch.by_term, terms, documents, self._gains, least_dot=LEAST_DOT)
-            totals = column_sums(documents)
-            denominator = ridge, np.where(totals == 0, 1, totals) + on_terms.l1
+            gains, totals = aligned_zeros(terms.shape, terms.dtype), column_sums(documents)
+            update_kl(batch.by_term, terms, documents, gains, least_dot=LEAST_DOT)
+            shifts = np.where(totals == 0, 1, totals) + on_terms.l1
+            update = update_online(
+                terms, gains, True, ridge, shifts, LEAST_TERM_WEIGHT, *remembered
+            )
         else:
-            batch.by_term.multiply(documents, self._gains)
-            denominator = gram + ridge, np.array(on_terms.l1)
-        least = LEAST_TERM_WEIGHT if kullback_leibler else 0.0
-        update = update_online(
-            terms, self._gains, kullback_leibler, *denominator, least, self.memory, self.history
-        )
-        if not kullback_leibler:  # |X - W H|^2 = |X|^2 - 2 <W' X, H> + <W' W, H H'>
+            product, shifts = (batch.by_term, documents), np.array(on_terms.l1)
+            update = update_online(terms, product, False, gram + ridge, shifts, 0.0, *remembered)
+            # |X - W H|^2 = |X|^2 - 2 <W' X, H> + <W' W, H H'>
             square = np.square(batch.by_document.csr.data, dtype=np.float64).sum()
             cost += float(square + (gram * self.gram).sum()) / 2 - update.gain
         self.gram = update.gram

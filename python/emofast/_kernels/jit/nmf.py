@@ -128,8 +128,9 @@ def update_cd(
 
 @kernel
 def update_online(
+    x: Csr,
     own: Array,
-    gains: Array,
+    other: Array,
     weighted: bool,
     gram: Array,
     shifts: Array,
@@ -145,7 +146,7 @@ def update_online(
     saved = flush_denormals()
     width = own.shape[1]
     size, shape = TILE_ROWS * width, (TILE_ROWS, len(gram), width)
-    room = scratch(own, 2 * size)
+    room = scratch(own, 3 * size)
     denominators, tiled_shifts = pointer(room), pointer(room) + size
     for i in range(size):
         tiled_shifts[i] = shifts[i % width]
@@ -153,10 +154,14 @@ def update_online(
     for row in range(begin, end, TILE_ROWS):
         tile = pointer(own) + row * width
         product(Strided(tile, width, 1), pointer(gram), shape, False, denominators, 0)
+        gains = pointer(other) + row * width
+        if len(x.indptr) > 1:
+            gains = pointer(room) + 2 * size
+            gather_tile(sparse(x), row, pointer(other), width, gains)
         gained = changes = squares = zero
         for i in range(0, size, lanes(zero)):
             at = row * width + i
-            before, gain = load(tile + i, zero), load(pointer(gains) + at, zero)
+            before, gain = load(tile + i, zero), load(gains + i, zero)
             above = gain if weighted else before * gain
             below = load(denominators + i, zero) + load(tiled_shifts + i, zero)
             below = where(below == 0, FOR_ZERO, below)
