@@ -127,7 +127,7 @@ def test_whole_script(race, request, tmp_path, script, shape, stride):
         f"examples/{script}, whole, {len(documents):,} documents [{shape}]",
         lambda: printed("-m", "emofast.accel"),
         {"scikit-learn": printed},
-        rounds=2,
+        rounds=1,
     )
     assert len(ours.splitlines()) >= 20
     assert ours == peers["scikit-learn"]
