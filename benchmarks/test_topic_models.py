@@ -1,12 +1,12 @@
 """LDA, MiniBatchNMF and two whole scripts, with the patch on and off, and checked to agree."""
 
-import copy
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn import clone
 from sklearn.decomposition import LatentDirichletAllocation, MiniBatchNMF
 
 import emofast
@@ -81,7 +81,7 @@ def test_lda_inference(race_patched, counts, shape, call):
 def test_lda_stream(race_patched, counts, shape):
     lda = LatentDirichletAllocation(20, total_samples=counts.shape[0], random_state=0)
     work = f"LatentDirichletAllocation(20).partial_fit, 1,024 documents a call [{shape}]"
-    race_patched(work, lambda: streamed(copy.copy(lda), counts, 1024), 20)
+    race_patched(work, lambda: streamed(clone(lda), counts, 1024), 20)
 
 
 @shapes

@@ -30,7 +30,7 @@ def _below_diagonal(width: int) -> Array:
 
 def _total_gram(upper_triangles: Array) -> Array:
     upper = upper_triangles.sum(axis=0, dtype=np.float64)
-    return np.where(_below_diagonal(len(upper)), upper.T, upper)
+    return np.asarray(np.where(_below_diagonal(len(upper)), upper.T, upper))
 
 
 def update_frobenius(

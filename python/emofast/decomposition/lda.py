@@ -160,7 +160,7 @@ def _fit(lda: Any, rows: SparseRows) -> None:
     lda.bound_ = _perplexity(lda, rows)
 
 
-class LatentDirichletAllocation(_Theirs):
+class LatentDirichletAllocation(decomposition.LatentDirichletAllocation):
     """Latent Dirichlet allocation: topics from word counts, by variational Bayes.
 
     This is `sklearn.decomposition.LatentDirichletAllocation` on emofast's kernels. From the same

@@ -75,7 +75,7 @@ def _keep(nmf: Any, online: OnlineTerms, n_terms: int) -> None:
         setattr(nmf, name, padded[:n_terms, :k].T)
 
 
-class MiniBatchNMF(_Theirs):
+class MiniBatchNMF(decomposition.MiniBatchNMF):
     """Non-negative matrix factorisation, ``X ≈ W @ components_``, learnt a batch at a time.
 
     This is `sklearn.decomposition.MiniBatchNMF` on emofast's kernels. From the same `random_state`

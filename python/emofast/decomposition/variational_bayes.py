@@ -134,7 +134,10 @@ class Topics:
     ) -> None:
         """Move by `rate` toward the prior plus the topics' counts in `copies` of the batch."""
         rows = batch.rows
-        ratios, weights = np.empty_like(rows.csr.data), zero_factor(*starts.shape, starts.dtype)
+        ratios, weights = (
+            np.empty_like(rows.csr.data),
+            zero_factor(len(starts), self.n_topics, rows.dtype),
+        )
         batch.settle(starts, self.weights(batch.terms), inference, weights, ratios)
 
         self.scale *= 1 - rate
@@ -204,7 +207,10 @@ def _sum_fit(rows: SparseRows, mixtures: Array, components: Array) -> float:
     """The same sum from the weights themselves, which is quicker, unless they could underflow."""
     if components.min() < _LEAST_SAFE_PARAMETER:
         return _sum_log_fit(rows, mixtures, components)
-    batch, weights = Batch(rows, len(components)), zero_factor(*mixtures.shape, np.float64)
+    batch, weights = (
+        Batch(rows, len(components)),
+        zero_factor(len(mixtures), len(components), np.float64),
+    )
     term_weights = Topics(components, prior=0).weights(batch.terms)
     batch.settle(mixtures, term_weights, Inference(prior=0, max_iter=0, tolerance=0), weights)
     return sum_fit(rows, weights, term_weights, _LEAST_NORMAL)

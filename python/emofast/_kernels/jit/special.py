@@ -31,7 +31,7 @@ def logarithm(value: float) -> float:
     s, series = (m - 1) / (m + 1), 0.0
     for coefficient in _ATANH_SERIES:
         series = series * (s * s) + coefficient
-    return np.int32(exponent) * _LN_2 + s * series  # type: ignore[no-any-return]
+    return np.int32(exponent) * _LN_2 + s * series
 
 
 @inner
