@@ -59,6 +59,17 @@ def test_lanczos_has_the_attributes_and_signs_of_arpack(counts, assert_close, dt
     assert_close(ours.transform(X), theirs.transform(X), float64=1e-5)
 
 
+@pytest.fixture(autouse=True)
+def arpack_of_any_size(monkeypatch):
+    monkeypatch.setattr("emofast.decomposition.svd._LEAST_ARPACK_WORK", 0)
+
+
+def test_a_small_matrix_stays_with_arpack(counts, log, monkeypatch):
+    monkeypatch.undo()
+    TruncatedSVD(4, algorithm="arpack").fit(counts())
+    assert log.messages == ["TruncatedSVD.fit ran in scikit-learn: the input is too small to gain"]
+
+
 @pytest.mark.parametrize("shape", [(900, 600), (600, 900), (60, 40)])
 @pytest.mark.parametrize("tol", [0, 1e-7])
 def test_arpack_runs_on_lanczos_to_the_same_digits(counts, assert_close, log, dtype, shape, tol):

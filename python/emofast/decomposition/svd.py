@@ -31,6 +31,8 @@ _stock = STOCK[decomposition.TruncatedSVD]
 
 # Up to here, scikit-learn takes power_iteration_normalizer="auto" for "none".
 _MOST_UNNORMALISED_ITERATIONS = 2
+# Entries times components. Below it, ARPACK's single vectors are quicker than Lanczos's blocks.
+_LEAST_ARPACK_WORK = 1 << 20
 
 
 def _reduce(rows: SparseRows, components: Array) -> Array:
@@ -92,8 +94,11 @@ def _obstacle(svd: Any, X: Any) -> str | None:
         return None
     if obstacle := version_obstacle(decomposition.TruncatedSVD):
         return obstacle
-    if svd.algorithm == "arpack" and sparse.issparse(X) and svd.n_components >= min(X.shape):
-        return "ARPACK cannot find so many components"
+    if svd.algorithm == "arpack" and sparse.issparse(X):
+        if svd.n_components >= min(X.shape):
+            return "ARPACK cannot find so many components"
+        if X.nnz * svd.n_components < _LEAST_ARPACK_WORK:
+            return "the input is too small to gain"
     if svd.algorithm == "randomized" and _skips_normalising(svd):
         return "its power iterations are not normalised"
     return None if sparse.issparse(X) else "the input is dense"
@@ -112,7 +117,7 @@ class TruncatedSVD(decomposition.TruncatedSVD):
         ``"arpack"`` fewer than both documents and terms.
     algorithm : {"lanczos", "arpack", "randomized"}, default="lanczos"
         ``"lanczos"`` finds the true vectors, to `tol`. ``"arpack"`` gives ARPACK's answer, which
-        by default is exact but for rounding; on sparse input Lanczos computes that too.
+        by default is exact but for rounding; on large sparse input Lanczos computes it.
         ``"randomized"`` gives scikit-learn's approximation, whose last values are a few percent
         low on text.
     n_iter : int, default=5
