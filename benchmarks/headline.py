@@ -48,7 +48,7 @@ _ROWS = [
     ),
     (
         "The whole script `topic_extraction.py`",
-        "test_topic_models.py::test_whole_script[topic_extraction.py-short-25]",
+        "test_topic_models.py::test_whole_script[topic_extraction.py-short-20]",
         "scikit-learn",
     ),
     (

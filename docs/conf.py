@@ -22,7 +22,7 @@ toc_object_entries_show_parents = "hide"
 html_theme = "furo"
 html_title = f"emofast {release}"
 html_static_path = ["_static"]
-html_css_files = ["tables.css"]
+html_css_files = ["manual.css"]
 html_show_copyright = False
 html_copy_source = False
 
