@@ -53,7 +53,7 @@ _ROWS = [
     ),
     (
         "The whole script `lsa_clusters.py`",
-        "test_topic_models.py::test_whole_script[lsa_clusters.py-short-3]",
+        "test_topic_models.py::test_whole_script[lsa_clusters.py-short-6]",
         "scikit-learn",
     ),
 ]
