@@ -15,7 +15,7 @@ autodoc_default_options = {"members": True}
 autodoc_inherit_docstrings = False  # scikit-learn's refer to its own site
 autodoc_typehints = "none"  # the docstrings give the types in words
 napoleon_google_docstring = False
-napoleon_use_ivar = True
+napoleon_custom_sections = [("Attributes", "params_style")]  # one entry may name several
 napoleon_use_rtype = False
 toc_object_entries_show_parents = "hide"
 

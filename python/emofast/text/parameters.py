@@ -28,11 +28,11 @@ _SHARED = {
         stop_words : "english" or list of str, default=None
             Words to leave out before n-grams are formed. "english" is scikit-learn's list. Only
             the "word" analyser uses them.
-        token_pattern : str, default=``r"(?u)\b\w\w+\b"``
+        token_pattern : str, optional
             The regular expression whose matches are the words; if it has a group, that is the
-            word. The default takes two or more letters, digits or underscores. Classes of
-            characters with a length, such as ``\b[a-z]{3,}\b``, are quickest. A pattern with ``^``,
-            ``$`` or a backreference runs in scikit-learn.
+            word. The default, ``r"(?u)\b\w\w+\b"``, takes two or more letters, digits or
+            underscores. Classes of characters with a length, such as ``\b[a-z]{3,}\b``, are
+            quickest. A pattern with ``^``, ``$`` or a backreference runs in scikit-learn.
         ngram_range : tuple of (int, int), default=(1, 1)
             The fewest and the most words, or characters, in a term. (1, 2) gives words and pairs.
         analyzer : {"word", "char", "char_wb"} or callable, default="word"
