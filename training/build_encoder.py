@@ -46,7 +46,7 @@ def tuning_of(student: Student) -> Tuning:
         salience[parents],
         exclusive=False,
     )
-    adapters = Adapters(np.array(downs), np.array(ups))
+    adapters = Adapters(np.array(downs), np.array(ups), trained["ranges"])
     return Tuning(adapters, accurate, fine, list(fine_classes())[:-1])
 
 

@@ -7,7 +7,7 @@ import corpora
 import numpy as np
 from drills import drills
 from examples import examples
-from sources import CLASSES, Labelled
+from sources import CLASSES, Labelled, read_context
 from tokenizers import Tokenizer
 
 from emofast.emotion.encoder import base
@@ -17,14 +17,16 @@ ROUND = 16_000  # examples; each round has every source in its share
 BATCH = 32
 
 # Of a round. The model-labelled real sentences share the rest with the teacher's.
-_SHARE_OF = {"goemotions": 0.34, "written": 0.19, "brighter": 0.04, "drills": 0.14}
+_SHARE_OF = {"goemotions": 0.3, "written": 0.24, "context": 0.1, "brighter": 0.03, "drills": 0.05}
 _TAUGHT_WEIGHT = 0.35  # beside a model-labelled sentence: the teacher errs more often
 _BALANCE = 0.4  # an example is drawn by its class's rarity to this power
+# A drill must hold under any prior, and comments really have GoEmotions' shares of the classes.
+_AT_FACE_VALUE = ("drills", "context", "goemotions")
 _PRIOR_SMOOTHING = 0.03  # keeps a class that a source lacks from being excused there altogether
 _DILUTED = 0.06  # of single sentences are set among plain ones, which must not outvote them
 _MOST_TOKENS = 64
 _SORTED_BATCHES = 50  # so many are sorted by length together, which spares the padding
-_ABSENT = 0.05  # a drill with less of an emotion than this has none of its finer kinds
+_ABSENT = 0.05  # a drill or a sentence of context/ with less of an emotion than this has none of its finer kinds
 
 
 class Source(NamedTuple):
@@ -45,7 +47,7 @@ class Batch(NamedTuple):
 def _fine_targets(name: str, source: Labelled) -> np.ndarray:
     coarse = [CLASSES.index(parent) for parent in corpora.fine_classes().values()]
     targets = np.full((len(source.texts), len(coarse)), np.nan, np.float32)
-    if name == "drills":
+    if name in ("drills", "context"):
         targets[source.targets[:, coarse] < _ABSENT] = 0
     if name == "goemotions":
         lines = (corpora.DATA / name / "train.tsv").read_text(encoding="utf-8").splitlines()
@@ -55,7 +57,7 @@ def _fine_targets(name: str, source: Labelled) -> np.ndarray:
 
 
 def read_sources() -> dict[str, Source]:
-    labelled = examples() | {"drills": drills()}
+    labelled = examples() | {"drills": drills(), "context": read_context()}
     sizes = {
         name: len(source.texts) * (_TAUGHT_WEIGHT if name.endswith("taught") else 1)
         for name, source in labelled.items()
@@ -67,13 +69,13 @@ def read_sources() -> dict[str, Source]:
         fine = _fine_targets(name, source)
         kinds = fine / fine.sum(axis=1, keepdims=True) if name == "goemotions" else source.targets
         draws = kinds @ (kinds.mean(axis=0) + 1 / len(kinds) ** 0.5) ** -_BALANCE
-        if name == "drills":  # they are balanced as they should be
+        if name in ("drills", "context"):  # they are balanced as they should be
             draws[:] = 1
         draws *= ROUND * (_SHARE_OF.get(name) or rest * sizes[name]) / draws.sum()
         targets = source.targets / source.targets.sum(axis=1, keepdims=True)
         log_prior = np.log(np.average(targets, axis=0, weights=draws) + _PRIOR_SMOOTHING)
-        # A drill must hold under any prior.
-        sources[name] = Source(source.texts, targets, fine, draws, log_prior * (name != "drills"))
+        log_prior *= name not in _AT_FACE_VALUE
+        sources[name] = Source(source.texts, targets, fine, draws, log_prior)
     return sources
 
 

@@ -1,6 +1,7 @@
 """Reading the model-labelled words and sentences, and the project's lists."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,10 +34,10 @@ class Sentences(NamedTuple):
     genres: np.ndarray  # the name of each one's file
 
 
-def _fields(folder: str, name: str = "*"):
+def _fields(folder: str, name: str = "*", n: int = 3) -> Iterator[list[str]]:
     for path in sorted((HERE / folder).glob(f"{name}.txt")):
         for line in path.read_text(encoding="utf-8").splitlines():
-            yield line.split("|", 2)
+            yield line.split("|", n - 1)
 
 
 def read_ratings() -> dict[str, np.ndarray]:
@@ -70,6 +71,12 @@ def target_of(labels: list[str]) -> np.ndarray:
 def read_labels(genre: str) -> dict[str, list[str]]:
     """The labels of a public corpus's sentences, by their fingerprints."""
     return {key: labels.split(",") for key, labels in _fields("labels", genre)}
+
+
+def read_context() -> Labelled:
+    """Sentences whose feeling no single word gives, which only the encoder can learn from."""
+    labels, texts = zip(*_fields("context", n=2), strict=True)
+    return Labelled(list(texts), np.array([target_of(names.split(",")) for names in labels]))
 
 
 def read_sentences() -> Sentences:

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from emofast.emotion.encoder import base
 
-ROUNDS = 16  # the size of the training. Raise it, and a run goes on from its last steady round.
+ROUNDS = 32  # the size of the training. Raise it, and a run goes on from its last steady round.
 CHECKPOINTS = CACHE / "student"
 
 _RANK = 32
@@ -19,6 +19,7 @@ _WARM_UP = 0.3  # rounds
 _COOLING = 0.5  # the last share of the rounds, over which the rate falls to nothing
 _FINE_WEIGHT = 0.6  # of the loss summed over the fine labels, beside that of the seven classes
 _RARE_LOGIT = -3.2  # where the fine labels start: each is on about one comment in 25
+_RANGE_MEMORY = 100  # batches, over which the extremes of each map's inputs are averaged
 
 
 class Student(torch.nn.Module):
@@ -35,10 +36,12 @@ class Student(torch.nn.Module):
         self.coarse = torch.nn.Linear(base.WIDTH, len(CLASSES))
         self.fine = torch.nn.Linear(base.WIDTH, len(fine_classes()))
         torch.nn.init.constant_(self.fine.bias, _RARE_LOGIT)
+        self.register_buffer("ranges", torch.zeros(base.LAYERS, len(base.MAPS), 2))
 
     def _map(self, x: torch.Tensor, layer: int, name: str) -> torch.Tensor:
         weight, bias = (self.base[f"{layer}.{name}.{kind}"] for kind in ("weight", "bias"))
-        key = f"{layer} {name}"
+        key, extremes = f"{layer} {name}", torch.stack(x.detach().aminmax())
+        self.ranges[layer, list(base.MAPS).index(name)].lerp_(extremes, 1 / _RANGE_MEMORY)
         return torch.addmm(bias, x, weight).addmm_(x @ self.downs[key], self.ups[key])
 
     def _norm(self, x: torch.Tensor, name: str) -> torch.Tensor:

@@ -13,7 +13,6 @@ import pytest
 import emofast
 from emofast.emotion.encoder import base, runtime
 from emofast.emotion.encoder.spelling import respell
-from emofast.emotion.encoder.vectors import mean_vectors
 from emofast.emotion.heads.blend import Layer
 from emofast.emotion.model import BUILTIN_PATH, builtin_model, load_model, resolve_model
 from emofast.errors import InputError
@@ -115,6 +114,14 @@ def test_a_row_depends_on_its_text_alone(score, model):
     assert together == score(TEXTS[::-1], model, n_jobs=1, explain=True).to_pylist()[::-1]
 
 
+def test_a_vector_is_the_same_in_any_batch(accurate):
+    rng, words = np.random.default_rng(0), (FILLER + "love dread tears vile").split()
+    texts = [" ".join(rng.choice(words, n)) for n in [1, 7, 30, 90] * 25]
+    encoder = accurate.head.encoder
+    for text, batched in zip(texts, encoder.vectors(texts), strict=True):
+        np.testing.assert_array_equal(batched, *encoder.vectors([text]))
+
+
 def test_wrapping_changes_no_score(score):
     text = "She was never afraid of him, and she is not happy now."
     assert score(text) == score(text.replace(" ", "\n"))
@@ -185,7 +192,7 @@ def test_another_layer_is_a_softmax_of_the_mean_vectors(accurate, score):
     layer = Layer(weights, np.zeros((7, 2)), np.zeros(2), np.ones(2))
     head = replace(accurate.head, layer=layer)
     model = replace(accurate, head=head, categories=("a",), groups={"a": ["a"]})
-    odds = np.exp(mean_vectors(TEXTS[:2]) @ weights)
+    odds = np.exp(np.vstack(head.encoder.vectors(TEXTS[:2])) @ weights)
     np.testing.assert_allclose(score(TEXTS[:2], model)["a"], odds[:, 0] / odds.sum(1), rtol=1e-4)
 
 
@@ -210,7 +217,7 @@ def test_the_graph_computes_the_transformer(accurate):
         x = norm(x if i < 5 else x.mean(0), f"{i}.mix_norm")
         wide = linear(x, f"{i}.widen")
         x = norm(x + linear(wide * (1 + erf(wide / 2**0.5)) / 2, f"{i}.narrow"), f"{i}.narrow_norm")
-    (found,) = encoder.vectors("I am so happy")
+    (found,) = encoder.vectors(["I am so happy"])
     assert np.linalg.norm(found - x) < 0.15 * np.linalg.norm(x)
 
 
@@ -228,12 +235,12 @@ class TestFirstUse:
         return tmp_path
 
     def test_a_folder_is_needed_once_and_a_damaged_cache_is_rebuilt(self, open_anew, folder):
-        (first,) = open_anew().vectors("hello")
+        (first,) = open_anew().vectors(["hello"])
         (graph,) = folder.glob("cache/*.graph")
         graph.write_bytes(graph.read_bytes()[:-1])
         open_anew()
         (folder / base.WEIGHTS).unlink()
-        np.testing.assert_array_equal(*open_anew().vectors("hello"), first)
+        np.testing.assert_array_equal(*open_anew().vectors(["hello"]), first)
 
     def test_other_weights_are_refused(self, open_anew, folder):
         (folder / base.WEIGHTS).write_bytes(b"something else")

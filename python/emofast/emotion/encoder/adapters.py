@@ -7,7 +7,7 @@ import numpy as np
 
 from emofast._kernels.arrays import Floats
 from emofast.emotion.encoder import base
-from emofast.emotion.model_file import ModelPart, StoredHalves, digest
+from emofast.emotion.model_file import ModelPart, StoredFloats, StoredHalves, digest
 
 _INPUTS, _OUTPUTS = np.cumsum(list(base.MAPS.values()), axis=0).T
 
@@ -20,19 +20,29 @@ class Adapters(ModelPart):
     ----------
     downs : ndarray of shape (layers, inputs of all maps, rank)
     ups : ndarray of shape (layers, rank, outputs of all maps)
+    ranges : ndarray of shape (layers, maps, 2)
+        The least and the greatest input that each map was seen to get. They set the scale on which
+        its inputs are rounded to 8 bits.
     """
 
     downs: StoredHalves
     ups: StoredHalves
+    ranges: StoredFloats
 
     def is_sound(self) -> bool:
         rank = self.downs.shape[-1]
         expected = (base.LAYERS, _INPUTS[-1], rank), (base.LAYERS, rank, _OUTPUTS[-1])
-        return bool((self.downs.shape, self.ups.shape) == expected)
+        return bool(
+            (self.downs.shape, self.ups.shape) == expected
+            and self.ranges.shape == (base.LAYERS, len(base.MAPS), 2)
+            and self.ranges[..., 0].max() <= 0 < self.ranges[..., 1].min()
+        )
 
     @cached_property
     def checksum(self) -> str:
-        return digest({"downs": self.downs.tobytes(), "ups": self.ups.tobytes()})
+        members: dict[str, bytes] = {}
+        self.describe("", members)
+        return digest(members)
 
     def merged(self) -> dict[str, Floats]:
         """As `base.read_weights`, with the adapters added."""

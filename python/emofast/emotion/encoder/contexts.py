@@ -39,7 +39,7 @@ class Contexts:
     def _decode(self, begin: int, end: int) -> str:
         return self._data[begin:end].tobytes().decode(errors="replace")
 
-    def text(self, context: int) -> str:
+    def _text(self, context: int) -> str:
         """With each hashtag cut into the words that the reader found in it."""
         text = self._decode(*self._edges[context : context + 2])
         if "#" not in text:
@@ -48,3 +48,6 @@ class Contexts:
         joins = spans[1:, 0][spans[1:, 0] == spans[:-1, 1]]
         edges = [self._edges[context], *joins, self._edges[context + 1]]
         return " ".join(self._decode(*part) for part in pairwise(edges)).replace("#", " ")
+
+    def texts(self, contexts: Array) -> list[str]:
+        return list(map(self._text, contexts.tolist()))

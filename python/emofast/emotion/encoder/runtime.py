@@ -5,14 +5,19 @@ import os
 import re
 import threading
 import zlib
-from collections.abc import Callable, Iterator
+from array import array
+from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib.util import find_spec
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 
 import numpy as np
 
 from emofast._kernels.arrays import Floats
+from emofast._kernels.pool import parallel_map, thread_count
 from emofast.emotion.encoder import base
 from emofast.emotion.encoder.adapters import Adapters
 from emofast.emotion.encoder.spelling import respell
@@ -21,10 +26,13 @@ from emofast.errors import InputError
 CACHE_VARIABLE = "EMOFAST_CACHE"
 
 _LIBRARIES = ("huggingface_hub", "onnx", "onnxruntime", "platformdirs", "safetensors", "tokenizers")
-_GRAPH_VERSION = 1  # raise it when `build_graph` changes, so that kept graphs are built anew
-_MOST_TOKENS = 80  # in one pass; the adapters were trained on texts of up to 64
+_GRAPH_VERSION = 2  # raise it when `build_graph` changes, so that kept graphs are built anew
+_MOST_TOKENS = 80  # read at once; the adapters were trained on texts of up to 64
 _PART_TOKENS = 24  # more than that is a run of sentences without stops, each about this long
-_FIRST_TOKEN, _LAST_TOKEN = 101, 102  # [CLS] and [SEP]
+_FIRST_TOKEN = 101  # [CLS]
+_LAST_TOKEN = 102  # [SEP]
+_BATCH_TOKENS = 512  # enough to repay reading the weights, and few enough for the cache
+_TEXTS_PER_TASK = 256  # of about one length, so that they fill their batches
 _CRC_BYTES = 4
 # The tokeniser needs 100 bytes a character, so an endless sentence is handed to it in stretches.
 _STRETCH = re.compile(r"(?s).{1,5000}(?:\s|\Z)|.{5000}")
@@ -54,15 +62,11 @@ def _crc(content: bytes) -> bytes:
 def _graph(adapters: Adapters) -> bytes:
     from emofast.emotion.encoder.graph import build_graph
 
-    return build_graph(adapters.merged())
+    return build_graph(adapters)
 
 
 class Encoder:
-    """Turns a text into vectors. Any number of threads may call it; each call uses one.
-
-    Every pass holds one text. Its integers are scaled by the range of all that a pass holds, so in
-    a batch a text's vector would depend on its neighbours.
-    """
+    """Turns texts into vectors, each of which depends on its own text alone."""
 
     def __init__(self, adapters: Adapters) -> None:
         if missing := [name for name in _LIBRARIES if find_spec(name) is None]:
@@ -88,24 +92,48 @@ class Encoder:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
-    def _tokens(self, text: str) -> list[int]:
-        return [
-            token
-            for stretch in _STRETCH.finditer(text)
-            for token in self._tokenizer.encode(respell(stretch[0]), add_special_tokens=False).ids
-        ]
+    def _parts(self, text: str) -> list["array[int]"]:
+        """Its tokens, in equal parts if they are too many to read at once."""
+        tokens = array("q")
+        for stretch in _STRETCH.findall(text):
+            tokens.extend(self._tokenizer.encode(respell(stretch), add_special_tokens=False).ids)
+        if len(tokens) <= _MOST_TOKENS:
+            return [tokens]
+        n = math.ceil(len(tokens) / _PART_TOKENS)
+        return [tokens[len(tokens) * i // n : len(tokens) * (i + 1) // n] for i in range(n)]
 
-    def _run(self, tokens: list[int]) -> Floats:
-        ids = np.array([[_FIRST_TOKEN, *tokens, _LAST_TOKEN]], np.int64)
-        vector: Floats = self._session.run(None, {"ids": ids})[0][0, 0]
-        return vector
+    def _run(self, parts: list["array[int]"], projection: Floats | None) -> Floats:
+        ids = np.empty((len(parts), len(parts[0]) + 2), np.int64)
+        ids[:, 0], ids[:, 1:-1], ids[:, -1] = _FIRST_TOKEN, parts, _LAST_TOKEN
+        vectors: Floats = self._session.run(None, {"ids": ids})[0]
+        # A product per row, since BLAS rounds a row by its place in a matrix.
+        return (vectors if projection is None else vectors @ projection)[:, 0]
 
-    def vectors(self, text: str) -> Iterator[Floats]:
-        """The mean vector of the text or, if it is too long for one pass, of each equal part."""
-        tokens = self._tokens(text)
-        n = 1 if len(tokens) <= _MOST_TOKENS else math.ceil(len(tokens) / _PART_TOKENS)
-        for i in range(n):
-            yield self._run(tokens[len(tokens) * i // n : len(tokens) * (i + 1) // n])
+    def _encode(self, texts: list[str], projection: Floats | None) -> list[Floats]:
+        by_text = list(map(self._parts, texts))
+        parts = [part for text in by_text for part in text]
+        by_length = defaultdict(list)
+        for row, part in enumerate(parts):
+            by_length[len(part)].append(row)
+        width = base.WIDTH if projection is None else projection.shape[1]
+        found = np.empty((len(parts), width), np.float32)
+        for length, rows in by_length.items():
+            for batch in np.array_split(rows, math.ceil(len(rows) * (length + 2) / _BATCH_TOKENS)):
+                found[batch] = self._run([parts[row] for row in batch], projection)
+        return [found[begin:end] for begin, end in pairwise([0, *accumulate(map(len, by_text))])]
+
+    def vectors(self, texts: list[str], projection: Floats | None = None) -> list[Floats]:
+        """For each text, a row with its mean vector, or a row for each part of a very long one.
+
+        Each vector is multiplied by `projection`, if given, which spares the memory for them all.
+        """
+        # The longest come first, so that the threads end together.
+        distinct = sorted(dict.fromkeys(texts), key=len, reverse=True)
+        size = min(len(distinct) // (2 * thread_count()) + 1, _TEXTS_PER_TASK)
+        tasks = [distinct[begin : begin + size] for begin in range(0, len(distinct), size)]
+        found = parallel_map(partial(self._encode, projection=projection), tasks)
+        vectors_of = dict(zip(distinct, chain.from_iterable(found), strict=True))
+        return [vectors_of[text] for text in texts]
 
 
 _opened: dict[str, Encoder] = {}

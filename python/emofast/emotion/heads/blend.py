@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 
 from emofast._kernels.arrays import Array, Floats
-from emofast._kernels.pool import parallel_map
 from emofast.emotion.categories import NEUTRAL
 from emofast.emotion.encoder.adapters import Adapters
 from emofast.emotion.encoder.base import WIDTH
@@ -33,7 +32,7 @@ from emofast.emotion.model_file import ModelPart, StoredFloats, StoredIds
 from emofast.emotion.reading.reader import Reading
 from emofast.text.strings import Packed
 
-LEAST_TABLE_PROBABILITY = 1e-3  # so that the table has no veto
+_LEAST_TABLE_PROBABILITY = 1e-3  # so that the table has no veto
 _PLAIN_WORD = "it"  # a word is evidence by how far its logits lie from this one's
 _LARGEST_LOGIT = 80  # its exponential fits float32
 
@@ -65,17 +64,23 @@ class Layer(ModelPart):
             and isinstance(self.exclusive, bool)
         )
 
-    def probabilities(self, logits: Array) -> Array:
+    def _activate(self, unbiased: Array) -> Array:
+        logits = unbiased + self.bias
         if self.exclusive:
             odds = np.exp(logits - logits.max(axis=1, keepdims=True))
             return np.asarray(odds / odds.sum(axis=1, keepdims=True))
         return np.asarray(1 / (1 + np.exp(np.minimum(-logits, _LARGEST_LOGIT))))
 
+    def blend(self, from_encoder: Array, by_table: Array) -> Array:
+        """Probabilities, from the encoder's share of the logits and the table's probabilities."""
+        log_prior = np.log(np.maximum(by_table, _LEAST_TABLE_PROBABILITY))
+        return self._activate(from_encoder + ordered_product(log_prior, self.from_table))
+
     def of_parts(self, logits: Array) -> Array:
         """The mean over the parts of a sentence, which weigh as the sentences of a text do."""
         if len(logits) == 1:
             return np.asarray(logits[0])
-        feeling = self.probabilities(logits + self.bias) @ self.salience
+        feeling = self._activate(logits) @ self.salience
         return np.asarray(np.average(logits, axis=0, weights=LEAST_WEIGHT + feeling**POOLING_POWER))
 
 
@@ -133,30 +138,19 @@ class Blend(ModelPart):
 
     def _encode(self, texts: list[str]) -> Floats:
         """What the encoder adds to the logits of each."""
-        encoder, layer = self.encoder, self.layer
-
-        def encode(text: str) -> Array:
-            parts = [vector @ layer.from_encoder for vector in encoder.vectors(text)]
-            return layer.of_parts(np.array(parts))
-
-        distinct = list(dict.fromkeys(texts))
-        logits_of = dict(zip(distinct, parallel_map(encode, distinct), strict=True))
-        return np.array([logits_of[text] for text in texts], np.float32).reshape(-1, self.n_classes)
+        by_part = self.encoder.vectors(texts, self.layer.from_encoder)
+        logits = np.array(list(map(self.layer.of_parts, by_part)), np.float32)
+        return logits.reshape(-1, self.n_classes)
 
     def score(self, reading: Reading) -> SentenceScores:
         by_table, n = self.table.score(reading), len(reading.turns)
-        contexts, layer = Contexts(reading), self.layer
+        contexts = Contexts(reading)
         is_encoded = self._is_encoded(reading, contexts)
         logits = np.zeros((len(contexts), self.n_classes), np.float32)
-        logits[is_encoded] = self._encode(
-            [contexts.text(i) for i in np.flatnonzero(is_encoded).tolist()]
-        )
+        logits[is_encoded] = self._encode(contexts.texts(np.flatnonzero(is_encoded)))
 
         prior = class_scores(by_table.rows, self.table.n_classes)[:n]
-        from_table = ordered_product(
-            np.log(np.maximum(prior, LEAST_TABLE_PROBABILITY)), layer.from_table
-        )
-        found = layer.probabilities(logits[contexts.of_sentence] + from_table + layer.bias)
+        found = self.layer.blend(logits[contexts.of_sentence], prior)
         if self.corrected.size:
             found = np.where(is_encoded[contexts.of_sentence, np.newaxis], found, prior)
         rows = empty_rows(n, row_width(self.n_classes))
@@ -186,16 +180,14 @@ class Blend(ModelPart):
         renumbered = reading._replace(words=words, weights=np.abs(reading.weights))
         return find_evidence(rows, renumbered, verdicts)
 
-    def vectors(self, texts: Packed) -> Floats:
+    def vectors(self, reading: Reading) -> Floats:
         """Each text's mean over its contexts of the encoder's vector; zeros if it has none."""
-        reading, encoder = self.read(texts), self.encoder
-        contexts, ends = Contexts(reading), reading.sentences.ends
-        is_encoded = self._is_encoded(reading, contexts)
-
-        def mean(edges: tuple[int, int]) -> Array:
-            texts = (contexts.text(i) for i in range(*edges) if is_encoded[i])
-            found = [vector for text in texts for vector in encoder.vectors(text)]
-            return np.asarray(np.mean(found, axis=0) if found else np.zeros(WIDTH))
-
-        means = parallel_map(mean, list(pairwise([0, *contexts.of_sentence[ends - 1] + 1])))
-        return np.array(means, np.float32).reshape(-1, WIDTH)
+        contexts = Contexts(reading)
+        encoded = np.flatnonzero(self._is_encoded(reading, contexts))
+        found = self.encoder.vectors(contexts.texts(encoded))
+        ends = np.searchsorted(encoded, contexts.of_sentence[reading.sentences.ends - 1], "right")
+        means = np.zeros((len(ends), WIDTH), np.float32)
+        for mean, (begin, end) in zip(means, pairwise([0, *ends]), strict=True):
+            if end > begin:
+                mean[:] = np.concatenate(found[begin:end]).mean(axis=0)
+        return means

@@ -9,12 +9,12 @@ import pyarrow as pa
 from emofast._kernels.arrays import Array, Floats
 from emofast.emotion.encoder.adapters import Adapters
 from emofast.emotion.encoder.base import WIDTH
-from emofast.emotion.heads.blend import LEAST_TABLE_PROBABILITY, Blend, Layer
+from emofast.emotion.heads.blend import Blend, Layer
 from emofast.emotion.heads.learnt import Learnt, unit
 from emofast.emotion.heads.rows import Verdicts, class_scores, ordered_product
 from emofast.emotion.model_file import StoredFloats
 from emofast.emotion.reading.reader import Reading
-from emofast.text.strings import Packed, pack
+from emofast.text.strings import Packed
 
 
 def read_in_context(blend: Blend, reading: Reading, pooled: Floats) -> tuple[Array, Array]:
@@ -22,14 +22,11 @@ def read_in_context(blend: Blend, reading: Reading, pooled: Floats) -> tuple[Arr
 
     The emotions come from the text's mean vector, so one pass of the encoder gives both.
     """
-    sentences, ends = reading.sentences.packed, reading.sentences.ends
-    texts = sentences._replace(offsets=sentences.offsets[np.append(0, ends)], missing=None)
-    vectors, layer = np.zeros((len(pooled), WIDTH), np.float32), blend.layer
-    vectors[: len(ends)] = blend.vectors(texts)
-    prior = np.log(np.maximum(class_scores(pooled, blend.n_classes), LEAST_TABLE_PROBABILITY))
-    logits = ordered_product(layer.from_encoder.T, vectors.T)
-    logits += ordered_product(layer.from_table.T, prior.T)
-    return layer.probabilities(logits.T + layer.bias).T, unit(vectors).T
+    vectors = np.zeros((len(pooled), WIDTH), np.float32)
+    vectors[: len(reading.sentences.ends)] = blend.vectors(reading)
+    from_encoder = ordered_product(vectors, blend.layer.from_encoder)
+    emotions = blend.layer.blend(from_encoder, class_scores(pooled, blend.n_classes))
+    return emotions.T, unit(vectors).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +63,7 @@ class Contextual(Learnt):
     def _explainer(self) -> Blend:
         """A blend whose logits are about this head's, for its way of giving evidence."""
         k, layer = self.n_classes, self.layer
-        typical_length = np.linalg.norm(self._blend.vectors(pack(["something happened"])))
+        typical_length = np.linalg.norm(self._blend.encoder.vectors(["something happened"]))
         emotions = layer.from_encoder - layer.from_encoder.mean(axis=1, keepdims=True)
         on_vector = self.from_encoder / typical_length + emotions @ self.mixing[: len(layer.bias)]
         plain, denied, on_vector = (
