@@ -4,7 +4,6 @@ It writes the tables of docs/models.md, but for the speed, which test_encoder.py
 """
 
 import sys
-from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
@@ -19,13 +18,13 @@ from accuracy import (
     read_dev,
     seven_classes,
 )
+from family_rates import read_families, share_right
 from pages import fill, table
 from sklearn.metrics import f1_score, precision_recall_curve
 
 import emofast
 from emofast import datasets
 
-FAMILIES = Path(__file__).parents[1] / "tests" / "emotion" / "families" / "held_out.txt"
 FIVE = ("anger", "fear", "joy", "sadness", "surprise")
 SWAPS = {
     "{} was told the result this morning.": ["Emily", "Jamal", "Mohammed", "Mei", "José", "Priya"],
@@ -72,15 +71,8 @@ def five_labels(data, model):
 
 
 def families(model):
-    """A line is ``family|labels|text``, where the labels may be ``not joy``."""
-    rows = [line.split("|", 2) for line in FAMILIES.read_text(encoding="utf-8").splitlines()]
-    found = labels([text.replace("\\n", "\n") for _, _, text in rows], model=model)
-    right = defaultdict(list)
-    for (family, wanted, _), label in zip(rows, found, strict=True):
-        is_denied = wanted.startswith("not ")
-        right[family].append(label != wanted[4:] if is_denied else label in wanted.split(","))
-    for family, answers in right.items():
-        yield f"{family.replace('_', ' ')} ({len(answers)})", np.mean(answers)
+    for name, family in read_families("held_out").items():
+        yield f"{name.replace('_', ' ')} ({len(family)})", share_right(family, model)
 
 
 def side_by_side(title, *measures):

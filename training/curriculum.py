@@ -20,13 +20,14 @@ BATCH = 32
 _SHARE_OF = {"goemotions": 0.3, "written": 0.24, "context": 0.1, "brighter": 0.03, "drills": 0.05}
 _TAUGHT_WEIGHT = 0.35  # beside a model-labelled sentence: the teacher errs more often
 _BALANCE = 0.4  # an example is drawn by its class's rarity to this power
-# A drill must hold under any prior, and comments really have GoEmotions' shares of the classes.
-_AT_FACE_VALUE = ("drills", "context", "goemotions")
+_CLEAR_CASES = ("drills", "context")  # written to make one point each
+# Those must hold under any prior, and comments really have GoEmotions' shares of the classes.
+_AT_FACE_VALUE = (*_CLEAR_CASES, "goemotions")
 _PRIOR_SMOOTHING = 0.03  # keeps a class that a source lacks from being excused there altogether
 _DILUTED = 0.06  # of single sentences are set among plain ones, which must not outvote them
 _MOST_TOKENS = 64
 _SORTED_BATCHES = 50  # so many are sorted by length together, which spares the padding
-_ABSENT = 0.05  # a drill or a sentence of context/ with less of an emotion than this has none of its finer kinds
+_ABSENT = 0.05  # a clear case with less of an emotion than this has none of its finer kinds
 
 
 class Source(NamedTuple):
@@ -47,7 +48,7 @@ class Batch(NamedTuple):
 def _fine_targets(name: str, source: Labelled) -> np.ndarray:
     coarse = [CLASSES.index(parent) for parent in corpora.fine_classes().values()]
     targets = np.full((len(source.texts), len(coarse)), np.nan, np.float32)
-    if name in ("drills", "context"):
+    if name in _CLEAR_CASES:
         targets[source.targets[:, coarse] < _ABSENT] = 0
     if name == "goemotions":
         lines = (corpora.DATA / name / "train.tsv").read_text(encoding="utf-8").splitlines()
@@ -69,7 +70,7 @@ def read_sources() -> dict[str, Source]:
         fine = _fine_targets(name, source)
         kinds = fine / fine.sum(axis=1, keepdims=True) if name == "goemotions" else source.targets
         draws = kinds @ (kinds.mean(axis=0) + 1 / len(kinds) ** 0.5) ** -_BALANCE
-        if name in ("drills", "context"):  # they are balanced as they should be
+        if name in _CLEAR_CASES:  # they are balanced as they should be
             draws[:] = 1
         draws *= ROUND * (_SHARE_OF.get(name) or rest * sizes[name]) / draws.sum()
         targets = source.targets / source.targets.sum(axis=1, keepdims=True)
