@@ -8,8 +8,9 @@ import numpy as np
 import onnxruntime
 import pyarrow as pa
 import pytest
+from checks import assert_as_alone
 from huggingface_hub import hf_hub_download
-from pyarrow import csv
+from pyarrow import csv, parquet
 from tokenizers import Tokenizer
 
 import emofast
@@ -59,7 +60,8 @@ def test_comments(race, figure, comments, embed, model):
     peers = {"MiniLM-L6, int8": lambda: embed(texts)}
     scores, theirs = race(f"score, model {model} [emoji]", ours, peers, 2)
     figure(f"model {model}, comments", round(COMMENTS / min(seconds)), "a second")
-    assert len(scores) == len(*theirs.values()) == COMMENTS
+    assert_as_alone(scores, texts, model)
+    assert np.shape(*theirs.values()) == (COMMENTS, 384)
 
 
 def test_warm_start(figure):
@@ -78,4 +80,5 @@ def test_memory(figure, peak_megabytes, comments, tmp_path):
     csv.write_csv(pa.table({"text": texts}), source)
     peak = peak_megabytes([*SCORE, source, "-o", output])
     figure("model accurate, peak memory for a file", round(peak), "MB", "under 1,000")
-    assert output.exists()
+    scores = parquet.read_table(output).drop("text")[:COMMENTS]
+    assert scores["joy"].equals(emofast.score(comments[:COMMENTS], model="accurate")["joy"])

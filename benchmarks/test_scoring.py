@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 import pytest
+from checks import assert_as_alone
 from sklearn.decomposition import NMF, TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics.pairwise import cosine_similarity
@@ -19,7 +20,6 @@ import emofast
 VADER = SentimentIntensityAnalyzer()
 CORPORA = {"emoji": "comments", "posts": "posts", "short": "paragraphs", "long": "articles"}
 NEGATIVE = ["anger", "disgust", "fear", "sadness"]
-CHECKED_TEXTS = 200
 LEAST_AGREEMENT = 0.6  # chance is 0.5, and the posts' random emoji often contradict their words
 
 
@@ -31,14 +31,6 @@ def polars_sum(column):
     words = pl.col("text").str.to_lowercase().str.extract_all(r"[\w']+")
     scores = pl.element().replace_strict(VADER.lexicon, default=0.0, return_dtype=pl.Float32)
     return pl.DataFrame({"text": column}).select(words.list.eval(scores).list.sum())[:, 0]
-
-
-def assert_as_alone(scores, texts, model=None):
-    assert len(scores) == len(texts)
-    rows = np.linspace(0, len(texts) - 1, CHECKED_TEXTS, dtype=int)
-    alone = pa.concat_tables(emofast.score(texts[row], model=model) for row in rows)
-    assert scores.take(rows).equals(alone)
-    assert len(alone["emotion"].drop_null().unique()) > 1
 
 
 def assert_signs_agree(scores, polarities):
