@@ -8,15 +8,22 @@ from student import Student, train
 from emofast.emotion.categories import salience_of
 from emofast.emotion.encoder import base
 from emofast.emotion.encoder.adapters import Adapters
-from emofast.emotion.encoder.tuning import TUNING_PATH, Tuning
 from emofast.emotion.heads.blend import Layer
+from emofast.emotion.tuning import TUNING_PATH, Tuning
 
 # These were chosen while watching the corpora of docs/models.md. They sum to less than 1, since
 # both parts are surer than they are right on text of another kind.
 _ENCODER_WEIGHT = 0.55
-_TABLE_WEIGHT = 0.37
-# The encoder learns as if every class were as common as every other.
-_BIAS = {"disgust": -0.6, "fear": -0.5, "joy": 0.2, "sadness": -0.2, "neutral": 0.2}
+_TABLE_WEIGHT = 0.36
+# The encoder is shown rare classes more often than real text has them.
+_BIAS = {
+    "disgust": -0.3,
+    "fear": -0.3,
+    "joy": 0.2,
+    "sadness": -0.2,
+    "surprise": 0.3,
+    "neutral": 0.4,
+}
 # What a fine label takes of the log probability that the table gives its class, above the usual.
 _FINE_TABLE_WEIGHT = 0.15
 _USUAL_LOG_PROBABILITY = -1.0

@@ -113,4 +113,7 @@ def train() -> Student:
         torch.save((student.state_dict(), optimiser.state_dict()), unfinished)
         unfinished.replace(paths[number + 1])
         print(f"round {number + 1} of {ROUNDS}: losses {np.mean(history, 0).round(3)}", flush=True)
+    # The mean over the cooling rounds does better on other kinds of text than the last alone.
+    late = [torch.load(path)[0] for done, path in paths.items() if _pace(done) < 1]
+    student.load_state_dict({name: sum(w[name] for w in late) / len(late) for name in late[0]})
     return student

@@ -188,8 +188,8 @@ def builtin_model() -> Model:
 @cache
 def _encoder_model(name: str) -> Model:
     from emofast.emotion.encoder.runtime import open_encoder
-    from emofast.emotion.encoder.tuning import shipped_tuning
     from emofast.emotion.heads.blend import Blend
+    from emofast.emotion.tuning import shipped_tuning
 
     fast, tuning = builtin_model(), shipped_tuning()
     open_encoder(tuning.adapters)  # so that what is missing is said before any work is done
