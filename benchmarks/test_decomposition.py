@@ -111,6 +111,7 @@ def test_kullback_leibler(race, matrix, method):
     if method == "PLSA":
         plsa = emofast.PLSA(64, max_iter=10, tol=0, random_state=0)
         assert race(work, lambda: plsa.fit(X), {"scikit-learn": fit}, **options)[0].n_iter_ == 10
+        assert plsa.perplexity(X) < emofast.PLSA(1).fit(X).perplexity(X)
     else:
         assert_alike(*race_patched(race, work, fit, **options))
 

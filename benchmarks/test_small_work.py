@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from scipy import sparse, special
+from checks import assert_log_entropy
+from scipy import sparse
 from sklearn import decomposition
 from sklearn.feature_extraction import text
-from sklearn.preprocessing import normalize
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import emofast
@@ -50,10 +50,7 @@ def test_truncated_svd(race):
 def test_log_entropy(race):
     pair = emofast.LogEntropyTransformer(), text.TfidfTransformer()
     found, _ = race_on_matrix(race, "LogEntropyTransformer", *pair)
-    counts = MATRIX.toarray()
-    entropy = special.entr(normalize(counts, "l1", axis=0)).sum(axis=0)
-    expected = normalize(np.log2(1 + counts) * (1 - entropy / np.log(len(counts))))
-    np.testing.assert_allclose(found.toarray(), expected, atol=1e-12)
+    assert_log_entropy(found, MATRIX)
 
 
 def test_tfidf(race):

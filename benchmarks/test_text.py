@@ -1,10 +1,12 @@
 """Counting and weighting beside scikit-learn, and whole pipelines with the patch on and off."""
 
 import timeit
+from functools import partial
 from string import ascii_letters
 
 import numpy as np
 import pytest
+from checks import assert_log_entropy
 from sklearn.decomposition import NMF, TruncatedSVD
 from sklearn.feature_extraction import text
 from sklearn.pipeline import make_pipeline
@@ -32,11 +34,13 @@ def test_counting(race, corpus):
 
 
 def test_counting_on_two_threads(figure, paragraphs):
-    def best_time(n_threads):
+    def count(n_threads):
         with threads(n_threads):
-            return min(timeit.repeat(lambda: emofast.CountVectorizer().fit(paragraphs), number=1))
+            return emofast.CountVectorizer().fit_transform(paragraphs)
 
-    figure("CountVectorizer, two threads against one", best_time(1) / best_time(2), "x", "1.7")
+    one, two = (min(timeit.repeat(partial(count, n), number=1)) for n in (1, 2))
+    figure("CountVectorizer, two threads against one", one / two, "x", "1.7")
+    assert (count(1) != count(2)).nnz == 0
 
 
 # Other languages are imitated by respelling English, which keeps the words' frequencies.
@@ -119,7 +123,7 @@ def test_log_entropy(race, corpus):
         rounds=7,
         traffic=counts.nnz * 40,
     )
-    assert ours.nnz == counts.nnz
+    assert_log_entropy(ours, counts)
 
 
 PIPELINES = {

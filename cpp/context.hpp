@@ -19,7 +19,7 @@ enum Cue : Byte {
 };
 constexpr Id kPlainTitle = 2;  // the first homograph, which stands for every title
 
-inline Byte cues_at(const WordTable& table, const Text& text, Index start) {
+inline Byte cues_at(const WordLookup& table, const Text& text, Index start) {
   return table.cues_of(text, start, text.after(start, is_letter));
 }
 
@@ -64,7 +64,7 @@ inline bool is_speaker(const Text& text, Index start, Index end) {
 }
 
 // A capitalised word that does something, or that follows a comma or a word in lower case.
-inline bool is_written_as_name(const WordTable& table, const Text& text, Index start, Index end) {
+inline bool is_written_as_name(const WordLookup& table, const Text& text, Index start, Index end) {
   if (is_upper(text[start]) && is_speaker(text, start, end)) return true;
   if (!is_capitalised(text, start)) return false;
   if (const Index size = quote_at(text, end); size && text[end + size] == 's') return true;
@@ -83,7 +83,7 @@ inline bool is_written_as_name(const WordTable& table, const Text& text, Index s
 }
 
 // What the homograph at `start` stands for there.
-inline Id sense_of(const WordTable& table, Id id, const Text& text, Index start) {
+inline Id sense_of(const WordLookup& table, Id id, const Text& text, Index start) {
   const Byte cues = table.cues_of(id);
   if (!(cues & kSpeech) && !is_upper(text[start])) return id;
   const Index end = text.after(start, is_letter);
@@ -102,7 +102,7 @@ inline Id sense_of(const WordTable& table, Id id, const Text& text, Index start)
 }
 
 // Whether what looks like an emoticon at [start, end) is part of a formula, a measure or a program.
-inline bool is_notation(const WordTable& table, const Text& text, Index start, Index end) {
+inline bool is_notation(const WordLookup& table, const Text& text, Index start, Index end) {
   constexpr Index kLongestTerm = 24;
   const Byte before = text[start - 1], after = text[end];
   if (is_one_of(after, "]{}%/\\\"") && !(after == '"' && !is_alnum(text[end + 1]))) return true;

@@ -60,9 +60,9 @@ EMOFAST_INLINE std::uint64_t hash_of(Key key) {
   return (mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15;
 }
 
-class WordTable {
+class WordLookup {
  public:
-  explicit WordTable(const Dictionary& dictionary)
+  explicit WordLookup(const Dictionary& dictionary)
       : words_(dictionary),
         slots_(reinterpret_cast<Slot*>(dictionary.slots.data)),
         last_(dictionary.slots.rows - 1),

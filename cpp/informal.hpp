@@ -70,8 +70,8 @@ constexpr Index kLongestHashtag = 32;  // letters that are cut into words: two v
 
 // Cuts a run of letters into the likeliest listed words. Entries stand in order of frequency, so a
 // word costs the logarithm of its id. Writes the word that starts at each cut, and where it ends.
-inline bool cut_into_words(const WordTable& table, const Byte* letters, Index size, Id first_common,
-                           Id* words, Index* ends) {
+inline bool cut_into_words(const WordLookup& table, const Byte* letters, Index size,
+                           Id first_common, Id* words, Index* ends) {
   // Nearly any two or three letters are some rare word.
   constexpr Id kRanksByLength[] = {0, 1 << 6, 1 << 10, 1 << 13};
   constexpr int kCostOfCut = 4;                  // bits, so that fewer and longer words win
@@ -108,7 +108,7 @@ inline bool cut_into_words(const WordTable& table, const Byte* letters, Index si
 
 // The entry for a word that is not listed as it is spelt: that of its owner ("dog's"), or of the
 // word with its stretched letters cut to two or to one ("goood", "angryyy", "happyy").
-inline Id find_respelt(WordTable& table, const Byte* word, Index size) {
+inline Id find_respelt(WordLookup& table, const Byte* word, Index size) {
   constexpr Index kLongest = 64;  // bytes; anything longer is not a stretched word
   if (word[0] < 0x80 && !is_lower(word[0])) return kNoWord;
   if (size > 2 && word[size - 2] == '\'' && word[size - 1] == 's')

@@ -48,7 +48,7 @@ Index number_ngrams(Ngrams ngrams, Dictionary dictionary, Span<Id> ids, Index be
     const Byte* bytes;
     Index size;
   } waiting[kBatch];
-  WordTable table(dictionary);
+  WordLookup table(dictionary);
   Index n_waiting = 0, first_place = ngrams.offsets[begin], done = begin;
 
   const auto look_up_waiting = [&] {

@@ -108,7 +108,7 @@ class Cutter {
            cues_at(table_, text, next) & kOpensSentence;
   }
 
-  const WordTable table_;
+  const WordLookup table_;
   const bool paragraphs_;
   Index* edge_;
 };

@@ -95,7 +95,7 @@ class TokenReader {
 
   const Span<const Byte> buffer_;
   const Alphabet alphabet_;
-  WordTable table_;
+  WordLookup table_;
   const Index homographs_end_;
   const bool grow_;
   const Span<Id> ids_;

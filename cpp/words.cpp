@@ -34,7 +34,7 @@ class Tokeniser : public TokenReader {
 
   // Lookups wait until their slots have had time to arrive in the cache.
   void look_up_waiting() {
-    const WordTable table = table_;
+    const WordLookup table = table_;
     for (const Waiting *word = waiting_, *end = word + n_waiting_; word < end; ++word) {
       const Key key = {word->low, std::uint32_t(word->high)};
       Id id = table.find_short(key, word->home);
@@ -107,7 +107,7 @@ class Tokeniser : public TokenReader {
     if (spans_.rows) note_spans(at, starts, lasts);
     Waiting* waiting = waiting_ + n_waiting_;
     Id* id = ids_.data + n_ids_;
-    const WordTable table = table_;
+    const WordLookup table = table_;
     const Bytes to_lower = splat<Bytes>(Byte(alphabet_.characters['A']) & ('a' - 'A'));
     const Index shortest = alphabet_.shortest;
     for (; starts; starts &= starts - 1, lasts &= lasts - 1) {
@@ -159,7 +159,7 @@ class Tokeniser : public TokenReader {
 template <Isa>
 void index_words(Dictionary dictionary) {
   constexpr Index kBatch = 64;  // words whose slots are fetched into the cache together
-  const WordTable table(dictionary);
+  const WordLookup table(dictionary);
   const Byte* const bytes = dictionary.bytes.data;
   const Index* const offsets = dictionary.offsets.data;
   for (Index first = 0; first < dictionary.size[0]; first += kBatch) {

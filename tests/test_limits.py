@@ -6,7 +6,7 @@ import pytest
 
 import emofast
 from emofast._kernels.layout import pad
-from emofast._kernels.rows import SparseRows
+from emofast._kernels.sparse_rows import SparseRows
 from emofast.text.weight_formulas import Local, entropy_sums, weigh
 
 # The first row straddles 2**31, and the others lie past it.

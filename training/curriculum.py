@@ -11,7 +11,7 @@ from sources import CLASSES, Labelled, read_context
 from tokenizers import Tokenizer
 
 from emofast.emotion.encoder import base
-from emofast.emotion.encoder.spelling import respell
+from emofast.emotion.encoder.respelling import respell
 
 ROUND = 16_000  # examples; each round has every source in its share
 BATCH = 32

@@ -12,7 +12,7 @@ import pytest
 
 import emofast
 from emofast.emotion.encoder import base, runtime
-from emofast.emotion.encoder.spelling import respell
+from emofast.emotion.encoder.respelling import respell
 from emofast.emotion.heads.blend import Layer
 from emofast.emotion.model import BUILTIN_PATH, builtin_model, load_model, resolve_model
 from emofast.errors import InputError

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from emofast._kernels.layout import pad
-from emofast._kernels.rows import SparseRows
+from emofast._kernels.sparse_rows import SparseRows
 
 ROWS, COLUMNS = 192, 70
 BLOCK = 64, 192

@@ -1,5 +1,5 @@
 from emofast._kernels.arrays import (
-    Alphabet,
+    AlphabetArrays,
     Array,
     Bytes,
     Csr,
@@ -44,7 +44,7 @@ def index_words(dictionary: Dictionary) -> None:
 def find_words(
     offsets: Offsets,
     text: Bytes,
-    alphabet: Alphabet,
+    alphabet: AlphabetArrays,
     dictionary: Dictionary,
     grow: bool,
     cursor: Offsets,

@@ -18,7 +18,7 @@ class Csr(NamedTuple):
     data: Array
 
 
-class Alphabet(NamedTuple):
+class AlphabetArrays(NamedTuple):
     characters: NDArray[np.uint64]
     shortest: int
     longest: int

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from emofast._kernels import kernels
-from emofast._kernels.rows import SparseRows
+from emofast._kernels.sparse_rows import SparseRows
 
 _DUPLICATES = 1  # what the kernel inspect_rows returns for a repeated index
 _OUT_OF_RANGE = 2  # and for one that is no column

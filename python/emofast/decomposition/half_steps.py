@@ -12,7 +12,7 @@ from emofast._kernels import kernels
 from emofast._kernels.arrays import Array, Csr, Ids
 from emofast._kernels.layout import dense_blocks
 from emofast._kernels.pool import parallel_calls
-from emofast._kernels.rows import SparseRows
+from emofast._kernels.sparse_rows import SparseRows
 
 
 class Penalty(NamedTuple):

@@ -9,7 +9,7 @@ from scipy import linalg
 
 from emofast._kernels.arrays import Array
 from emofast._kernels.layout import pad, zero_factor
-from emofast._kernels.rows import SparseRows
+from emofast._kernels.sparse_rows import SparseRows
 from emofast.decomposition.dense_algebra import gram_schmidt
 from emofast.decomposition.lanczos import leading_eigenpairs
 

@@ -15,18 +15,18 @@ from emofast._kernels.arrays import Array
 from emofast._kernels.layout import transpose
 from emofast._kernels.pool import threads
 from emofast._kernels.routing import accelerated, overridden
-from emofast._kernels.rows import SparseRows
 from emofast._kernels.sklearn_private import (
     LDA_STEPS,
     STOCK,
     checking_parameters,
     version_obstacle,
 )
+from emofast._kernels.sparse_rows import SparseRows
 from emofast._kernels.validation import check_terms, checked_csr, rows_of
 from emofast.decomposition.variational_bayes import (
     Batch,
     Inference,
-    Topics,
+    TopicParameters,
     infer,
     lower_bound,
 )
@@ -60,14 +60,14 @@ def _inference(lda: Any) -> Inference:
     )
 
 
-def _start(lda: Any, rows: SparseRows) -> Topics:
+def _start(lda: Any, rows: SparseRows) -> TopicParameters:
     even = 1 / lda.n_components
     lda.doc_topic_prior_ = even if lda.doc_topic_prior is None else lda.doc_topic_prior
     lda.topic_word_prior_ = even if lda.topic_word_prior is None else lda.topic_word_prior
     lda.n_iter_, lda.n_batch_iter_ = 0, 1
     lda.random_state_ = check_random_state(lda.random_state)
     components = lda.random_state_.gamma(*_START, (lda.n_components, rows.shape[1]))
-    return Topics(components.astype(rows.dtype, copy=False), float(lda.topic_word_prior_))
+    return TopicParameters(components.astype(rows.dtype, copy=False), float(lda.topic_word_prior_))
 
 
 def _count_processes(n_jobs: int | None) -> int:
@@ -95,7 +95,7 @@ def _batches(lda: Any, rows: SparseRows, n_topics: int) -> list[Batch]:
 
 
 def _learn(
-    lda: Any, topics: Topics, batches: list[Batch], corpus_size: float, online: bool
+    lda: Any, topics: TopicParameters, batches: list[Batch], corpus_size: float, online: bool
 ) -> None:
     n_processes, inference = _count_processes(lda.n_jobs), _inference(lda)
     for batch in batches:
@@ -114,7 +114,7 @@ def _learn(
         lda.n_batch_iter_ += 1
 
 
-def _keep(lda: Any, topics: Topics) -> None:
+def _keep(lda: Any, topics: TopicParameters) -> None:
     lda.components_ = topics.components()
     lda.exp_dirichlet_component_ = transpose(topics.weights(), topics.n_terms, topics.n_topics)
 
@@ -283,7 +283,7 @@ class LatentDirichletAllocation(decomposition.LatentDirichletAllocation):
                 topics = _start(self, rows)
             else:
                 check_terms(self, "components_", rows)
-                topics = Topics(self.components_, float(self.topic_word_prior_))
+                topics = TopicParameters(self.components_, float(self.topic_word_prior_))
             batches = _batches(self, rows, topics.n_topics)
             _learn(self, topics, batches, float(self.total_samples), online=True)
             _keep(self, topics)

@@ -8,7 +8,7 @@ from scipy.special import xlogy
 
 from emofast._kernels.arrays import Array, Ids
 from emofast._kernels.layout import pad
-from emofast._kernels.rows import SparseRows
+from emofast._kernels.sparse_rows import SparseRows
 from emofast.decomposition.dense_algebra import column_sums, project, sum_in_pieces
 from emofast.decomposition.half_steps import (
     NO_PENALTY,

@@ -11,8 +11,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from emofast._kernels.arrays import Array
 from emofast._kernels.layout import pad, transpose, unpad
-from emofast._kernels.rows import SparseRows
 from emofast._kernels.sklearn_private import Interval, StrOptions, check_parameters
+from emofast._kernels.sparse_rows import SparseRows
 from emofast._kernels.validation import canonical_copy, check_terms, checked_csr, rows_of
 from emofast.decomposition import tempered_em
 from emofast.decomposition.dense_algebra import column_sums

@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from emofast._kernels.arrays import Array
-from emofast._kernels.rows import SparseRows
+from emofast._kernels.sparse_rows import SparseRows
 
 Result = TypeVar("Result")
 

@@ -13,7 +13,6 @@ from emofast._kernels.arrays import Array
 from emofast._kernels.blas import serial_blas
 from emofast._kernels.layout import pad, transpose
 from emofast._kernels.routing import accelerated
-from emofast._kernels.rows import SparseRows
 from emofast._kernels.sklearn_private import (
     STOCK,
     StrOptions,
@@ -21,6 +20,7 @@ from emofast._kernels.sklearn_private import (
     constraints_of,
     version_obstacle,
 )
+from emofast._kernels.sparse_rows import SparseRows
 from emofast._kernels.validation import canonical_copy, check_terms, checked_csr, rows_of
 from emofast.decomposition.dense_algebra import sum_in_pieces
 from emofast.decomposition.lanczos_svd import DenseRows, components_like_arpack, lanczos_components

@@ -9,7 +9,7 @@ import numpy as np
 from emofast._kernels.arrays import Array
 from emofast._kernels.layout import aligned_zeros, dense_blocks, pad, zero_factor
 from emofast._kernels.pool import parallel_map
-from emofast._kernels.rows import SparseRows
+from emofast._kernels.sparse_rows import SparseRows
 from emofast.decomposition.dense_algebra import column_sums
 from emofast.decomposition.half_steps import sum_fit, update_kl
 from emofast.decomposition.row_blocks import Block, RowBlocks

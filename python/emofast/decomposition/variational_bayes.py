@@ -16,7 +16,7 @@ from emofast._kernels import kernels
 from emofast._kernels.arrays import Array, Ids
 from emofast._kernels.layout import RowRange, dense_blocks, pad, transpose, zero_factor
 from emofast._kernels.pool import parallel_calls, parallel_map, thread_count
-from emofast._kernels.rows import SparseRows
+from emofast._kernels.sparse_rows import SparseRows
 from emofast.decomposition.dense_algebra import sum_in_pieces
 from emofast.decomposition.half_steps import sum_fit
 
@@ -97,7 +97,7 @@ class Batch:
         parallel_calls(kernels.infer_mixtures, [(*operands, *rows) for rows in self._ranges])
 
 
-class Topics:
+class TopicParameters:
     """The topics while they are learnt, with a row per term.
 
     A step shrinks every parameter toward the prior, and adds counts to the batch's terms. Kept as
@@ -211,7 +211,7 @@ def _sum_fit(rows: SparseRows, mixtures: Array, components: Array) -> float:
         Batch(rows, len(components)),
         zero_factor(len(mixtures), len(components), np.float64),
     )
-    term_weights = Topics(components, prior=0).weights(batch.terms)
+    term_weights = TopicParameters(components, prior=0).weights(batch.terms)
     batch.settle(mixtures, term_weights, Inference(prior=0, max_iter=0, tolerance=0), weights)
     return sum_fit(rows, weights, term_weights, _LEAST_NORMAL)
 

@@ -52,7 +52,7 @@ class Alphabet:
     ) -> None:
         self._describe = describe
         characters = np.zeros(256 if bytewise else CODE_POINTS, np.uint64)
-        self.arrays = arrays.Alphabet(characters, shortest, longest, informal)
+        self.arrays = arrays.AlphabetArrays(characters, shortest, longest, informal)
         self.learn(0)
         if bytewise:
             characters[128:] = [_entry(Kind.LETTER, bytes([byte])) for byte in range(128, 256)]

@@ -11,8 +11,8 @@ from sklearn.feature_extraction import text
 from emofast._kernels.arrays import Csr, Ngrams
 from emofast._kernels.pool import parallel_map
 from emofast._kernels.routing import accelerated, overridden
-from emofast._kernels.rows import SparseRows
 from emofast._kernels.sklearn_private import HASHER, STOCK, version_obstacle
+from emofast._kernels.sparse_rows import SparseRows
 from emofast.text import analysis
 from emofast.text.counts import stack, sum_signs
 from emofast.text.matrices import as_sklearn_matrix

@@ -7,7 +7,7 @@ import numpy as np
 from emofast._kernels import kernels
 from emofast._kernels.arrays import Array
 from emofast._kernels.pool import parallel_map
-from emofast._kernels.rows import SparseRows
+from emofast._kernels.sparse_rows import SparseRows
 
 _NORMS = {None: 0, "l1": 1, "l2": 2}
 

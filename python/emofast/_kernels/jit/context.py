@@ -22,7 +22,7 @@ from emofast._kernels.jit.characters import (
     spelt,
 )
 from emofast._kernels.jit.compiling import inner
-from emofast._kernels.jit.dictionary import NO_WORD, UNKNOWN_WORD, WordTable, cues_of, cues_of_word
+from emofast._kernels.jit.dictionary import NO_WORD, UNKNOWN_WORD, WordLookup, cues_of, cues_of_word
 
 _VERB, _BEFORE_NOUN, _JOINS_NAMES, _NAME, _NEVER_NAME, _TITLE, _SPEECH, _UNIT = (
     1 << bit for bit in range(8)
@@ -43,7 +43,7 @@ _CODE_BEFORE, _CODE_AFTER, _IN_NUMBERS = map(spelt, ["([{=<$", "]{}%/\\", ".,:-"
 
 
 @inner
-def cues_at(table: WordTable, text: Text, start: int) -> int:
+def cues_at(table: WordLookup, text: Text, start: int) -> int:
     return cues_of_word(table, text, start, after(text, start, LETTERS))
 
 
@@ -96,7 +96,7 @@ def _is_speaker(text: Text, start: int, end: int) -> bool:
 
 
 @inner
-def _is_written_as_name(table: WordTable, text: Text, start: int, end: int) -> bool:
+def _is_written_as_name(table: WordLookup, text: Text, start: int, end: int) -> bool:
     """A capitalised word that does something, or that follows a comma or a word in lower case."""
     if is_upper(peek(text, start)) and _is_speaker(text, start, end):
         return True
@@ -122,7 +122,7 @@ def _is_written_as_name(table: WordTable, text: Text, start: int, end: int) -> b
 
 
 @inner
-def sense_of(table: WordTable, entry: int, text: Text, start: int) -> int:
+def sense_of(table: WordLookup, entry: int, text: Text, start: int) -> int:
     """What the homograph at `start` stands for there."""
     cues, end = cues_of(table, entry), after(text, start, LETTERS)
     if cues & _SPEECH:
@@ -139,7 +139,7 @@ def sense_of(table: WordTable, entry: int, text: Text, start: int) -> int:
 
 
 @inner
-def is_notation(table: WordTable, text: Text, start: int, end: int) -> bool:
+def is_notation(table: WordLookup, text: Text, start: int, end: int) -> bool:
     """Whether the seeming emoticon at [start, end) is part of a formula, measure or program."""
     first, last, beyond = peek(text, start - 1), peek(text, end), peek(text, end + 1)
     if is_one_of(last, _CODE_AFTER) or (last == _QUOTE and is_alnum(beyond)):

@@ -28,7 +28,7 @@ _MIXER = np.uint64(0xD6E8FEB86659FD93)  # a second odd multiplier, for a key's h
 Key = tuple[np.uint64, np.uint64]
 
 
-class WordTable(NamedTuple):
+class WordLookup(NamedTuple):
     slots: Pointer
     last: int
     shift: int
@@ -46,17 +46,17 @@ def with_frozen_cues(dictionary: Dictionary) -> Dictionary:
 
 
 @inner
-def word_table(dictionary: Dictionary) -> WordTable:
+def word_table(dictionary: Dictionary) -> WordLookup:
     slots, _, offsets, letters, size, cues, _ = dictionary
     last, shift = len(slots) - 1, 63
     while last >> (64 - shift):
         shift -= 1
     words = pointer(offsets), pointer(letters), pointer(size), len(offsets) - 1, len(letters)
-    return WordTable(pointer(slots), last, shift, *words, pointer(cues), len(cues))
+    return WordLookup(pointer(slots), last, shift, *words, pointer(cues), len(cues))
 
 
 @inline
-def has_room(table: WordTable, n_bytes: int) -> bool:
+def has_room(table: WordLookup, n_bytes: int) -> bool:
     size = table.size[0]
     return bool(size < table.most_words and table.offsets[size] + n_bytes <= table.most_bytes)
 
@@ -84,14 +84,14 @@ def _hash_of(key: Key) -> np.uint64:
 
 
 @inline
-def add_to_sieve(table: WordTable, sieve: Pointer, key: Key) -> None:
+def add_to_sieve(table: WordLookup, sieve: Pointer, key: Key) -> None:
     """Only the C++ kernels read the sieve, as a short cut."""
     bit = np.int64(_hash_of(key) >> (table.shift - 1))
     sieve[bit // 8] |= (key[1] != _LONG_WORD) << bit % 8
 
 
 @inner
-def _spells(table: WordTable, number: int, word: Pointer, size: int) -> bool:
+def _spells(table: WordLookup, number: int, word: Pointer, size: int) -> bool:
     first, same = table.offsets[number], 0
     if table.offsets[number + 1] - first != size:
         return False
@@ -101,7 +101,7 @@ def _spells(table: WordTable, number: int, word: Pointer, size: int) -> bool:
 
 
 @inline
-def probe(table: WordTable, key: Key, word: Pointer, size: int) -> Pointer:
+def probe(table: WordLookup, key: Key, word: Pointer, size: int) -> Pointer:
     """The slot that holds the word, or else the empty one where it belongs."""
     low, high = key
     position = np.int64(_hash_of(key) >> table.shift)
@@ -121,7 +121,7 @@ def fill(slot: Pointer, key: Key, number: int) -> None:
 
 
 @inner
-def find(table: WordTable, word: Pointer, size: int, add: bool) -> int:
+def find(table: WordLookup, word: Pointer, size: int, add: bool) -> int:
     key = key_of(word, size)
     slot = probe(table, key, word, size)
     if add and not slot[_ID]:
@@ -135,12 +135,12 @@ def find(table: WordTable, word: Pointer, size: int, add: bool) -> int:
 
 
 @inline
-def cues_of(table: WordTable, entry: int) -> int:
+def cues_of(table: WordLookup, entry: int) -> int:
     return int(table.cues[entry]) if 0 <= entry < table.n_cues else 0
 
 
 @inner
-def cues_of_word(table: WordTable, text: Text, start: int, end: int) -> int:
+def cues_of_word(table: WordLookup, text: Text, start: int, end: int) -> int:
     """Of the ASCII word at [start, end), in any case; none if it is not listed."""
     if not 0 < end - start <= INLINE_BYTES:
         return 0

@@ -20,7 +20,7 @@ from emofast._kernels.jit.dictionary import (
     INLINE_BYTES,
     NO_WORD,
     UNKNOWN_WORD,
-    WordTable,
+    WordLookup,
     find,
 )
 from emofast._kernels.jit.memory import Pointer
@@ -115,7 +115,7 @@ def up_to_hump(text: Text, start: int) -> Text:
 
 @inner
 def cut_into_words(
-    table: WordTable, letters: Pointer, size: int, first_common: int, words: Pointer, ends: Pointer
+    table: WordLookup, letters: Pointer, size: int, first_common: int, words: Pointer, ends: Pointer
 ) -> bool:
     """Cut a run of letters into the likeliest listed words.
 
@@ -145,7 +145,7 @@ def cut_into_words(
 
 
 @inner
-def find_respelt(table: WordTable, word: Pointer, size: int, shorter: Pointer) -> int:
+def find_respelt(table: WordLookup, word: Pointer, size: int, shorter: Pointer) -> int:
     """The entry for a word that is not listed as it is spelt: that of its owner ("dog's"), or of
     the word with its stretched letters cut to two or to one ("goood", "angryyy", "happyy").
     """

@@ -32,7 +32,7 @@ from emofast._kernels.jit.context import (
     quote_at,
     quote_before,
 )
-from emofast._kernels.jit.dictionary import WordTable, cues_of_word, with_frozen_cues, word_table
+from emofast._kernels.jit.dictionary import WordLookup, cues_of_word, with_frozen_cues, word_table
 from emofast._kernels.jit.gaps import emoji_at, face_at, read_closing, read_gap, space_at
 from emofast._kernels.jit.markup import LESS_THAN
 from emofast._kernels.jit.memory import frozen, pointer
@@ -60,7 +60,7 @@ def _is_bullet(text: Text, at: int) -> bool:
 
 
 @inner
-def _is_full_stop(table: WordTable, text: Text, stop: int, following: int) -> bool:
+def _is_full_stop(table: WordLookup, text: Text, stop: int, following: int) -> bool:
     """Whether the dot ends a sentence, and not only an abbreviation, initial or item's number."""
     start = stop
     while start >= stop - _LONGEST_ABBREVIATION and (
@@ -90,7 +90,7 @@ def _is_full_stop(table: WordTable, text: Text, stop: int, following: int) -> bo
 
 
 @inner
-def _lacks_its_space(table: WordTable, text: Text, at: int) -> bool:
+def _lacks_its_space(table: WordLookup, text: Text, at: int) -> bool:
     """As in "It was late.We left"."""
     opens = is_capitalised(text, at) or (peek(text, at) == _I and not is_alnum(peek(text, at + 1)))
     if not (opens and is_one_of(peek(text, at - 1), _STOPS)):
@@ -105,7 +105,7 @@ def _lacks_its_space(table: WordTable, text: Text, at: int) -> bool:
 
 @inner
 def _ends_sentence(
-    table: WordTable, text: Text, begin: int, end: int, line_breaks: int, emoji: bool
+    table: WordLookup, text: Text, begin: int, end: int, line_breaks: int, emoji: bool
 ) -> bool:
     in_list = peek(text, begin - 1) == COLON or _is_bullet(text, text.begin)
     if line_breaks and in_list and _is_bullet(text, end):
@@ -131,7 +131,7 @@ def _ends_sentence(
 
 
 @inner
-def _consider(table: WordTable, text: Text, at: int, paragraphs: bool) -> tuple[bool, int]:
+def _consider(table: WordLookup, text: Text, at: int, paragraphs: bool) -> tuple[bool, int]:
     """Whether the sentence that `text` starts with ends at this gap, and where the gap ends."""
     begin, emoji = before(text, at, SPACES), False
     end, line_breaks = read_gap(text, begin)

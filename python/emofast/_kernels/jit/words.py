@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from emofast._kernels.arrays import Alphabet, Bytes, Dictionary, Ids, Offsets
+from emofast._kernels.arrays import AlphabetArrays, Bytes, Dictionary, Ids, Offsets
 from emofast._kernels.jit.characters import (
     AMPERSAND,
     FACE,
@@ -36,7 +36,7 @@ from emofast._kernels.jit.dictionary import (
     INLINE_BYTES,
     NO_WORD,
     UNKNOWN_WORD,
-    WordTable,
+    WordLookup,
     add_to_sieve,
     fill,
     find,
@@ -90,7 +90,7 @@ class Reader(NamedTuple):
     longest: int
     informal: bool
     bytewise: bool  # whether each byte is a character
-    table: WordTable
+    table: WordLookup
     homographs_end: int
     grow: bool
     shorter: Pointer
@@ -263,7 +263,7 @@ def _index_words(dictionary: Dictionary) -> None:
 def _find_words(
     offsets: Offsets,
     text: Bytes,
-    alphabet: Alphabet,
+    alphabet: AlphabetArrays,
     dictionary: Dictionary,
     grow: bool,
     cursor: Offsets,
@@ -319,7 +319,7 @@ def _find_words(
 def find_words(
     offsets: Offsets,
     text: Bytes,
-    alphabet: Alphabet,
+    alphabet: AlphabetArrays,
     dictionary: Dictionary,
     grow: bool,
     cursor: Offsets,

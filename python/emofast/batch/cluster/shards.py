@@ -11,7 +11,7 @@ from scipy import sparse
 
 from emofast._kernels.arrays import Array
 from emofast._kernels.pool import threads
-from emofast._kernels.rows import SparseRows
+from emofast._kernels.sparse_rows import SparseRows
 from emofast._kernels.validation import rows_of
 from emofast.batch.cluster.tasks import (
     Homes,

@@ -20,7 +20,7 @@ from emofast._kernels.arrays import Floats
 from emofast._kernels.pool import parallel_map, thread_count
 from emofast.emotion.encoder import base
 from emofast.emotion.encoder.adapters import Adapters
-from emofast.emotion.encoder.spelling import respell
+from emofast.emotion.encoder.respelling import respell
 from emofast.errors import InputError
 
 CACHE_VARIABLE = "EMOFAST_CACHE"

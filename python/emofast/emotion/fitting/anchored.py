@@ -12,7 +12,7 @@ from scipy import sparse, special
 
 from emofast._kernels.arrays import Array, Floats
 from emofast._kernels.layout import pad
-from emofast._kernels.rows import SparseRows
+from emofast._kernels.sparse_rows import SparseRows
 from emofast._kernels.validation import rows_of
 from emofast.decomposition import nmf_solvers, tempered_em
 from emofast.decomposition.dense_algebra import column_sums

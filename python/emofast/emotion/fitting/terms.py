@@ -10,7 +10,7 @@ import numpy as np
 from emofast._kernels.arrays import Array, Csr, Floats, Ids
 from emofast._kernels.layout import zero_factor
 from emofast._kernels.pool import parallel_map
-from emofast._kernels.rows import SparseRows
+from emofast._kernels.sparse_rows import SparseRows
 from emofast.decomposition.lanczos import leading_eigenpairs
 from emofast.decomposition.lanczos_svd import gram_of
 from emofast.decomposition.row_blocks import Block, RowBlocks

@@ -9,7 +9,7 @@ import pyarrow as pa
 from emofast._kernels.arrays import Array, Floats
 from emofast._kernels.layout import pad, zero_factor
 from emofast._kernels.pool import threads
-from emofast._kernels.rows import SparseRows
+from emofast._kernels.sparse_rows import SparseRows
 from emofast.decomposition import tempered_em
 from emofast.decomposition.half_steps import update_frobenius
 from emofast.emotion.categories import NEUTRAL
