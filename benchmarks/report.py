@@ -53,8 +53,9 @@ def draw(races):
     ratios = [race["speedup"] for race in races.values()]
     figure = Figure(figsize=(9, 0.32 * len(races) + 0.9), layout="constrained")
     axes = figure.subplots()
-    bars = axes.barh(names, [ratio - 1 for ratio in ratios], left=1, color="#2a6f97")
-    axes.bar_label(bars, labels, padding=3)
+    axes.barh(names, [ratio - 1 for ratio in ratios], left=1, color="#2a6f97")
+    for row, (label, ratio) in enumerate(zip(labels, ratios, strict=True)):
+        axes.text(1.05 * max(ratio, 1), row, label, va="center")
     axes.set(xscale="log", xlim=(min(1, min(ratios) / 2), 4 * max(ratios)))
     axes.set_xlabel("times as fast as the program named beside the bar (log scale)")
     axes.xaxis.set_major_formatter("{x:g}")
