@@ -128,3 +128,10 @@ def test_a_zone_moves_only_times_that_have_an_offset():
 def test_the_period_suits_the_span_and_the_rows(step, steps, rows, expected):
     moments = pl.Series([DAY + step * n for n in range(steps)])
     assert choose_period(moments, rows, "hour") == expected
+
+
+@pytest.mark.parametrize("field", ["%H", "%I", "%M", "%S", "%p", "%z", "%"])
+def test_a_field_of_a_format_in_a_cell_is_no_date(field):
+    moments, notes = read([f"2024-09-25 {field}", *["2024-09-25"] * 20])
+    assert moments == [None, *[DAY] * 20]
+    assert "1 of the 21 values" in notes

@@ -32,9 +32,10 @@ def formats_of(date: str) -> dict[str, str]:
     >>> formats_of("3/4/2024 5:06 PM")
     {'dmy': '%d/%m/%Y %I:%M %p', 'mdy': '%m/%d/%Y %I:%M %p'}
     """
-    if len(date) > _LONGEST_DATE:
+    # No date has a per cent sign, and polars takes "%%H" for an hour, though it is escaped.
+    if len(date) > _LONGEST_DATE or "%" in date:
         return {}
-    pattern = date.replace("%", "%%")
+    pattern = date
     for names, field in _NAMES.items():
         pattern = re.sub(names, field, pattern, count=1, flags=re.IGNORECASE)
     clock = "%I:%M" if "%p" in pattern else "%H:%M"
