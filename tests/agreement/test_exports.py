@@ -195,3 +195,15 @@ def test_prodigys_labels_to_accept_or_reject(saved):
     majority = consensus(saved(records, "jsonl")).to_pydict()
     assert majority["item"] == ["-100 / JOY", "-100 / FEAR"]
     assert majority["label"] == ["accept", "reject"]
+
+
+def test_label_studios_tasks_without_ids_are_numbered(tmp_path):
+    result = [{"from_name": "mood", "value": {"choices": ["Joy"]}}]
+    annotations = [{"completed_by": rater, "result": result} for rater in (1, 2)]
+    listed = [{"data": {"text": text}, "annotations": annotations} for text in "ab"]
+    (tmp_path / "bare.json").write_text(json.dumps(listed))
+    numbered = [task | {"id": number} for number, task in enumerate(listed, 1)]
+    (tmp_path / "numbered.json").write_text(json.dumps(numbered))
+    found, expected = (read_ratings(tmp_path / f"{name}.json") for name in ("bare", "numbered"))
+    assert len(found) == 4
+    assert votes_of(found) == votes_of(expected)

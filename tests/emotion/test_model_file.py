@@ -135,3 +135,16 @@ def test_a_model_of_version_1_is_pooled_unless_it_is_the_papers(method):
 
 def test_a_built_in_model_loads_by_its_name():
     assert emofast.load("fast").predict(["So glad", "Furious"]).tolist() == ["joy", "anger"]
+
+
+@pytest.mark.parametrize("value", ["", None, [], float("nan")])
+def test_a_setting_that_is_no_number_is_refused(tmp_path, value):
+    (header, members), _ = model_file.read_file(RELEASED / "2" / "lsa-paper.emofast")
+    del members["model.json"]
+    numbers = [name for name, own in header["head"].items() if isinstance(own, float)]
+    assert numbers
+    for name in numbers:
+        changed = header | {"head": header["head"] | {name: value}}
+        model_file.write_file(model_file.Contents(changed, members), tmp_path / "model")
+        with pytest.raises(emofast.InputError):
+            emofast.load(tmp_path / "model")

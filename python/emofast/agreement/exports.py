@@ -183,9 +183,10 @@ def _label_studio_tasks(tasks: pa.Table) -> Export:
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             raise cell_values.BadCell(index, "the task is not as Label Studio writes it") from None
     row = np.array(rows, np.intp)
+    if "id" not in tasks.column_names:
+        tasks = tasks.append_column("id", [np.arange(len(tasks)) + 1])
     own = [name for name in tasks.column_names if name == "id" or name.startswith("data.")]
-    table = tasks.select(own).take(row)
-    table = _beside(table if "id" in own else table.append_column("id", [row + 1]), data)
+    table = _beside(tasks.select(own).take(row), data)
     answers = [*{name: None for fields in annotations for name in fields}]
     export = Export("Label Studio", _beside(table, annotations), row)
     export = replace(export, answers=[name for name in answers if name not in _LABEL_STUDIO_FIELDS])

@@ -5,6 +5,7 @@ Nothing in a file is run, and each part checks whatever a kernel would index wit
 
 import hashlib
 import json
+import math
 import os
 import zipfile
 from dataclasses import Field, dataclass, fields
@@ -92,6 +93,8 @@ class ModelPart:
                     raise ValueError("its parts do not fit together")
             elif isinstance(item.type, type) and issubclass(item.type, ModelPart):
                 value = item.type.restore(value, inner, members)
+            elif item.type is float and not math.isfinite(value):
+                raise ValueError("its parts do not fit together")
             values[item.name] = value
         if not (part := cls(**values)).is_sound():
             raise ValueError("its parts do not fit together")
